@@ -1,0 +1,13 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['target/', '**/runform-report/', '**/.testform/results/'] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' },
+  },
+  // The page's code, and the tests that evaluate functions inside a page.
+  { files: ['src/**/*.js', 'tests/**', 'benches/**', 'fixtures/**'], languageOptions: { globals: globals.browser } },
+];

@@ -1,0 +1,59 @@
+//! Reading people's files, and writing ours whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+/// Reads a text file: UTF-8, or whatever its byte-order mark says.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "{} is not UTF-8 text; save it as UTF-8", path.display());
+    Ok(text.into_owned())
+}
+
+/// Creates a folder and its parents.
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))
+}
+
+/// Creates a folder that git ignores, with all that is in it.
+pub fn create_ignored_folder(path: &Path) -> Result<()> {
+    let marker = path.join(".gitignore");
+    if marker.exists() { Ok(()) } else { replace(&marker, |out| Ok(out.write_all(b"*\n")?)) }
+}
+
+/// A temporary file in `folder` with ordinary permissions, to be renamed once it is whole.
+pub fn temporary_in(folder: &Path) -> Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".runform-")
+        .make_in(folder, |path| File::create_new(path))
+        .with_context(|| format!("cannot write in {}", folder.display()))
+}
+
+/// Writes a file beside `path` and renames it into place, so that readers see the old or the new, never a part.
+pub fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    create_folder(folder)?;
+    let file = temporary_in(folder)?;
+    let written = (|| {
+        let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
+        write(&mut out)?;
+        anyhow::Ok(out.flush()?)
+    })();
+    written
+        .and_then(|()| Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Waits for the operating system's lock on `path`. It is released on drop, or when the process dies.
+pub fn lock(path: &Path) -> Result<File> {
+    let locked = File::options().create(true).append(true).read(true).open(path).and_then(|file| {
+        file.lock()?;
+        Ok(file)
+    });
+    locked.with_context(|| format!("cannot lock {}", path.display()))
+}

@@ -1,0 +1,46 @@
+//! Formats: each renders [`ReportData`] into a writer, as Testform's `IReportFormat` does.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::report::{Context, ReportData};
+
+/// Testform's `IReportFormat`.
+pub trait Format: Send + Sync {
+    fn name(&self) -> &str;
+
+    fn aliases(&self) -> &[&str] {
+        &[]
+    }
+
+    /// With its dot.
+    fn extension(&self) -> &str;
+
+    /// Binary output never goes to stdout.
+    fn is_binary(&self) -> bool {
+        false
+    }
+
+    fn render(
+        &self,
+        data: &ReportData,
+        context: &Context,
+        template: Option<&Template>,
+        out: &mut (dyn Write + Send),
+    ) -> Result<()>;
+}
+
+/// A user's template, already found and read.
+#[derive(Clone, Debug)]
+pub struct Template {
+    /// Where it came from, for messages.
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+/// Every built-in format, in the order they are listed.
+pub fn built_in() -> Vec<Box<dyn Format>> {
+    vec![]
+}

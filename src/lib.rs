@@ -1,0 +1,23 @@
+//! Runform turns Playwright's events and blob reports into recorded results and reports.
+//!
+//! The modules are listed in the order that data flows; none uses one that is listed after it.
+
+pub mod text;
+
+pub mod error;
+
+pub mod model;
+
+pub mod files;
+
+pub mod settings;
+
+pub mod store;
+
+pub mod history;
+
+pub mod query;
+
+pub mod report;
+
+pub mod format;

@@ -1,0 +1,190 @@
+//! A run on its way into the store, and the rules by which each attempt counts once.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use itertools::{EitherOrBoth, Itertools};
+use tempfile::TempDir;
+
+use super::run_files::{self, StoredHeader};
+use super::{Details, Store, StoredRun, state};
+use crate::files;
+use crate::model::{Key, RunHeader, Test};
+use crate::text;
+
+/// A folder beside the runs that becomes one of them by a rename.
+pub struct Draft {
+    pub details: Details,
+    store: Store,
+    // Closed before the folder is removed, as Windows demands.
+    _lock: File,
+    folder: TempDir,
+}
+
+pub struct Committed {
+    pub run: StoredRun,
+    pub kept: Kept,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Kept {
+    Added,
+    /// The same attempts were stored, but judged or labelled differently.
+    Replaced,
+    /// It brought nothing that the named run lacks.
+    AlreadyIn(String),
+}
+
+impl Store {
+    pub fn draft(&self) -> Result<Draft> {
+        let _lock = self.lock()?;
+        let drafts = self.results.join("drafts");
+        files::create_folder(&drafts)?;
+        remove_abandoned(&drafts);
+        let created = (|| {
+            let folder = tempfile::Builder::new().prefix("draft-").tempdir_in(&drafts)?;
+            let lock = files::lock(&folder.path().join("lock"))?;
+            fs::create_dir(folder.path().join("run"))?;
+            let details = Details::create(&folder.path().join("run").join(run_files::DETAIL))?;
+            anyhow::Ok(Draft { details, store: self.clone(), _lock: lock, folder })
+        })();
+        created.with_context(|| format!("cannot write in {}", drafts.display()))
+    }
+}
+
+/// A draft whose lock is free belonged to a process that died. Its input is elsewhere, so nothing is lost.
+fn remove_abandoned(drafts: &Path) {
+    for folder in fs::read_dir(drafts).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let in_use = File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_err());
+        if !in_use {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+impl Draft {
+    /// Gives the run its id and number, and stores it unless it brings nothing new.
+    pub fn commit(self, mut header: RunHeader, tests: Vec<Test>) -> Result<Committed> {
+        let attempts = attempt_keys(&header, &tests);
+        let starts = tests.iter().flat_map(|test| &test.attempts).map(|attempt| attempt.start);
+        let first_start = starts.min().unwrap_or(header.start);
+        let hash = Key::of(attempts.iter().map(|key| key.0.to_le_bytes())).to_string();
+        header.id = format!("{}-{}", text::timestamp(first_start).strftime("%Y%m%d-%H%M%S"), &hash[..8]);
+        run_files::write_results(&self.run_folder(), &tests, &attempts)?;
+        self.details.sync()?;
+
+        let _lock = self.store.lock()?;
+        let listing = self.store.list()?;
+        let stored_runs = || listing.runs.iter().chain(&listing.superseded);
+        header.number = stored_runs().map(|run| run.number).max().unwrap_or(0) + 1;
+        let mut kept = Kept::Added;
+        let overlapping: Vec<_> = stored_runs().filter(|other| overlaps(other, &header)).collect();
+        for other in overlapping {
+            let folder = self.store.run_folder(&other.id);
+            let Ok(others) = run_files::read_attempts(&folder) else { continue };
+            if other.id == header.id {
+                inherit(&mut header, other);
+                let unchanged = run_files::read_header(&folder)?.digest == digest(&header, &tests)?;
+                let stored = (unchanged || (other.is_complete() && !header.is_complete()))
+                    .then(|| self.store.outcomes(&other.id).and(self.store.open(&other.id)).ok())
+                    .flatten();
+                match stored {
+                    Some(run) if unchanged && run.details.batch_count() == 0 && self.details.batch_count() > 0 => {
+                        kept = Kept::Replaced;
+                    }
+                    Some(_) => kept = Kept::AlreadyIn(other.id.clone()),
+                    None => kept = Kept::Replaced,
+                }
+                break;
+            } else if contains(&others, &attempts) {
+                kept = Kept::AlreadyIn(other.id.clone());
+            } else if contains(&attempts, &others) {
+                header.supersedes.push(other.id.clone());
+            }
+        }
+
+        let Self { details, store, _lock: draft_lock, folder } = self;
+        let mut run = StoredRun { header, tests, details };
+        match &kept {
+            Kept::AlreadyIn(id) if *id == run.header.id => {}
+            Kept::AlreadyIn(_) => run.header.number = 0,
+            Kept::Added | Kept::Replaced => {
+                let stored = StoredHeader::new(run.header.clone(), digest(&run.header, &run.tests)?);
+                run_files::write_header(&folder.path().join("run"), &stored)?;
+                // Windows renames no folder that has an open file.
+                run.details = Details::default();
+                let target = store.run_folder(&run.header.id);
+                move_into_place(&folder.path().join("run"), &target)?;
+                run.details = Details::open(&target.join(run_files::DETAIL))?;
+            }
+        }
+        drop(draft_lock);
+        if !matches!(kept, Kept::AlreadyIn(_)) || !store.state_path().exists() {
+            state::write(&store, Some(&run))?;
+        }
+        Ok(Committed { run, kept })
+    }
+
+    fn run_folder(&self) -> PathBuf {
+        self.folder.path().join("run")
+    }
+}
+
+/// An attempt is its test, retry and start. A run without any is known by its own start.
+fn attempt_keys(header: &RunHeader, tests: &[Test]) -> Vec<Key> {
+    let of_test = |test: &Test| {
+        let key = |retry: u32, start: i64| Key::of([test.id.as_bytes(), &retry.to_le_bytes(), &start.to_le_bytes()]);
+        test.attempts.iter().map(|attempt| key(attempt.retry, attempt.start)).collect::<Vec<_>>()
+    };
+    let mut keys: Vec<Key> = tests.iter().flat_map(of_test).collect();
+    if keys.is_empty() {
+        keys.push(Key::of([header.start.to_le_bytes()]));
+    }
+    keys.sort_unstable();
+    keys
+}
+
+fn overlaps(a: &RunHeader, b: &RunHeader) -> bool {
+    let end = |run: &RunHeader| run.start.saturating_add_unsigned(run.duration);
+    a.start <= end(b) && b.start <= end(a)
+}
+
+/// Both are sorted.
+fn contains(whole: &[Key], part: &[Key]) -> bool {
+    !whole.iter().merge_join_by(part, Ord::cmp).any(|pair| matches!(pair, EitherOrBoth::Right(_)))
+}
+
+/// A run that arrives again keeps its number, and what was known of it then but is not now.
+fn inherit(header: &mut RunHeader, stored: &RunHeader) {
+    header.number = stored.number;
+    header.supersedes.clone_from(&stored.supersedes);
+    header.plan = header.plan.take().or_else(|| stored.plan.clone());
+    if stored.build.commit.is_some() || header.build.commit.is_none() {
+        header.build = stored.build.clone();
+    }
+}
+
+fn digest(header: &RunHeader, tests: &[Test]) -> Result<Key> {
+    let mut parts = vec![serde_json::to_vec(&(&header.plan, &header.problems, &header.build, header.status))?];
+    parts.extend(
+        tests
+            .iter()
+            .map(|test| [&test.key.0.to_le_bytes(), test.status.name().as_bytes(), test.reason.as_bytes()].concat()),
+    );
+    Ok(Key::of(parts))
+}
+
+/// Files are moved one by one, the header last, only when a folder of that name is there already.
+fn move_into_place(draft: &Path, target: &Path) -> Result<()> {
+    let moved = (|| {
+        if !target.exists() {
+            fs::create_dir_all(target.parent().unwrap_or(target))?;
+            return fs::rename(draft, target);
+        }
+        let names: Vec<_> = fs::read_dir(draft)?.map_ok(|entry| entry.file_name()).try_collect()?;
+        let header_last = names.iter().sorted_by_key(|name| *name == run_files::HEADER);
+        header_last.into_iter().try_for_each(|name| fs::rename(draft.join(name), target.join(name)))
+    })();
+    moved.with_context(|| format!("cannot write {}", target.display()))
+}
