@@ -21,3 +21,5 @@ pub mod query;
 pub mod report;
 
 pub mod format;
+
+pub mod cli;
