@@ -1,5 +1,7 @@
 //! Formats: each renders [`ReportData`] into a writer, as Testform's `IReportFormat` does.
 
+pub mod document;
+
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -42,5 +44,5 @@ pub struct Template {
 
 /// Every built-in format, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Format>> {
-    vec![]
+    vec![Box::new(document::Markdown), Box::new(document::Json), Box::new(document::Csv), Box::new(document::Html)]
 }

@@ -1,0 +1,55 @@
+//! The colours that all documents share, as `0xRRGGBB`.
+
+use crate::model::Status;
+use crate::report::{Cell, Chart, ChartKind};
+
+pub const ACCENT: u32 = 0x1F3A5F;
+const SERIES: [u32; 6] = [0x3B6FB6, 0x3AA6A0, 0xB9783F, 0x7C6BB8, 0xC9639A, 0x8C959F];
+
+/// How a status looks: `ink` on `wash` for words, `solid` in charts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tone {
+    pub ink: u32,
+    pub wash: u32,
+    pub solid: u32,
+}
+
+impl Tone {
+    pub fn of(status: Status) -> Self {
+        let (ink, wash, solid) = match status {
+            Status::Passed => (0x116329, 0xDFF5E3, 0x2DA44E),
+            Status::Failed => (0xA40E26, 0xFFE5E3, 0xCF222E),
+            Status::Warning => (0x7D4E00, 0xFFF3C9, 0xE0A422),
+            Status::Broken => (0x6639BA, 0xF1E8FF, 0x8250DF),
+            Status::Skipped => (0x4B535C, 0xEBEEF1, 0x9AA4AE),
+        };
+        Self { ink, wash, solid }
+    }
+}
+
+/// The one of the five statuses whose look a status cell takes; Testform has more of them.
+pub fn look_of(name: &str) -> Status {
+    Status::from_name(name).unwrap_or(match name {
+        "blocked" => Status::Broken,
+        "retest" | "open" => Status::Warning,
+        _ => Status::Skipped,
+    })
+}
+
+pub fn series_colour(chart: &Chart, series: usize) -> u32 {
+    chart.series[series].status.map_or(SERIES[series % SERIES.len()], |status| Tone::of(status).solid)
+}
+
+/// The colour of one bar or column.
+pub fn point_colour(chart: &Chart, series: usize, category: usize) -> u32 {
+    let by_category = chart.kind == ChartKind::Bars && chart.series.len() == 1;
+    match Status::from_name(&chart.categories[category]) {
+        Some(status) if by_category => Tone::of(status).solid,
+        _ => series_colour(chart, series),
+    }
+}
+
+/// The status that a metric counts, unless it counts none: a red zero would mislead.
+pub fn counted_status(label: &str, value: &Cell) -> Option<Status> {
+    Status::from_name(label).filter(|_| matches!(value, Cell::Number(count) if *count > 0.0))
+}
