@@ -46,6 +46,18 @@ pub enum Change {
     New,
 }
 
+impl Change {
+    /// For people.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NewFailure => "new failure",
+            Self::StillFailing => "still failing",
+            Self::Fixed => "fixed",
+            Self::New => "new",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Past {
     pub status: Status,

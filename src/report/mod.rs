@@ -2,11 +2,14 @@
 
 mod context;
 mod data;
+mod history;
+mod summary;
 
 use anyhow::Result;
 
 pub use context::Context;
 pub use data::{Block, Cell, Chart, ChartKind, Link, Metric, Notice, ReportData, Section, Series, Table, Unit};
+pub use summary::Summary;
 
 /// Testform's `IReport`.
 pub trait Report: Send + Sync {
@@ -24,5 +27,5 @@ pub trait Report: Send + Sync {
 
 /// Every built-in report, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Report>> {
-    vec![]
+    vec![Box::new(Summary)]
 }

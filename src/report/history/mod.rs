@@ -1,0 +1,3 @@
+//! The reports that see runs against their history.
+
+pub(super) mod parts;
