@@ -1,11 +1,15 @@
 //! Formats: each renders [`ReportData`] into a writer, as Testform's `IReportFormat` does.
 
 pub mod document;
+mod junit;
+mod test_results;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+
+pub use junit::Junit;
 
 use crate::report::{Context, ReportData};
 
@@ -44,5 +48,11 @@ pub struct Template {
 
 /// Every built-in format, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Format>> {
-    vec![Box::new(document::Markdown), Box::new(document::Json), Box::new(document::Csv), Box::new(document::Html)]
+    vec![
+        Box::new(document::Markdown),
+        Box::new(document::Json),
+        Box::new(document::Csv),
+        Box::new(document::Html),
+        Box::new(Junit),
+    ]
 }

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::model::{Rate, Status};
+use crate::query::Item;
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +26,8 @@ pub struct ReportData {
     /// Sections after the main table.
     pub sections: Vec<Section>,
     pub metadata: serde_json::Map<String, serde_json::Value>,
+    /// In a report of test results, those results: what JUnit and CTRF render.
+    pub results: Option<Vec<Item>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

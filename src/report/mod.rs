@@ -2,14 +2,21 @@
 
 mod context;
 mod data;
+mod frame;
 mod history;
+pub mod parts;
+mod results;
 mod summary;
 
 use anyhow::Result;
 
-pub use context::Context;
+pub use context::{Context, Request};
 pub use data::{Block, Cell, Chart, ChartKind, Link, Metric, Notice, ReportData, Section, Series, Table, Unit};
+pub use frame::framed;
+pub use results::Results;
 pub use summary::Summary;
+
+use crate::query::Coverage;
 
 /// Testform's `IReport`.
 pub trait Report: Send + Sync {
@@ -22,10 +29,15 @@ pub trait Report: Send + Sync {
     /// One line, for the list of reports.
     fn description(&self) -> &str;
 
+    /// What it is about when no target is given.
+    fn coverage(&self) -> Coverage {
+        Coverage::Run
+    }
+
     fn collect(&self, context: &Context) -> Result<ReportData>;
 }
 
 /// Every built-in report, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Report>> {
-    vec![Box::new(Summary)]
+    vec![Box::new(Results), Box::new(Summary)]
 }

@@ -5,10 +5,10 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
+use std::rc::Rc;
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use itertools::Itertools;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -33,14 +33,8 @@ pub fn plan_address(run: &RunHeader) -> String {
     format!("{0}.@tp-{0}", run.plan_name())
 }
 
-/// A test's user fields: where it is and ran, then its annotations under their types in lower case.
-pub fn case_fields(test: &Test) -> BTreeMap<String, String> {
-    let mut fields = BTreeMap::<String, String>::new();
-    for annotation in &test.annotations {
-        let value = annotation.description.as_deref().unwrap_or("true");
-        let joined = fields.entry(annotation.kind.to_lowercase()).or_default();
-        joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
-    }
+/// Where a test is and ran, then its annotations, then its `@name:value` tags. Names may repeat, in any letter case.
+pub fn case_field_values(test: &Test) -> impl Iterator<Item = (&str, &str)> {
     let own = [
         ("automation", Some("automated")),
         ("file", Some(&*test.file)),
@@ -48,8 +42,83 @@ pub fn case_fields(test: &Test) -> BTreeMap<String, String> {
         ("environment", test.environment.as_deref()),
         ("suite", test.suite.as_deref()),
     ];
-    fields.extend(own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))));
+    let annotated = test.annotations.iter().map(|note| (&*note.kind, note.description.as_deref().unwrap_or("true")));
+    let tagged = test.tags.iter().filter_map(|tag| tag.trim_start_matches('@').split_once([':', '=']));
+    let is_free =
+        move |name: &str| !own.iter().any(|(taken, value)| value.is_some() && taken.eq_ignore_ascii_case(name));
+    let declared = annotated.chain(tagged).filter(move |(name, _)| is_free(name));
+    let own = own.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    own.chain(declared).filter(|(name, value)| !name.is_empty() && !value.is_empty())
+}
+
+/// [`case_field_values`] as Testform's map of user fields.
+pub fn case_fields(test: &Test) -> BTreeMap<String, String> {
+    let mut fields = BTreeMap::<String, String>::new();
+    for (name, value) in case_field_values(test) {
+        let joined = fields.entry(name.to_lowercase()).or_default();
+        joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
+    }
     fields
+}
+
+pub fn case_owners(test: &Test) -> impl Iterator<Item = &str> {
+    let names_owner = |name: &str| ["owner", "assignee"].iter().any(|known| known.eq_ignore_ascii_case(name));
+    case_field_values(test).filter(move |(name, _)| names_owner(name)).map(|(_, owner)| owner)
+}
+
+/// A test as a `testcase` resource.
+pub fn case_resource(test: &Test, last_applied: &str) -> impl Serialize {
+    let fields = Rc::new(case_fields(test));
+    let attributes = CaseAttributes {
+        title: test.full_title(),
+        labels: &test.tags,
+        assignees: case_owners(test).collect(),
+        custom_fields: fields.clone(),
+        metadata: fields,
+    };
+    let (address, path, tag) = (case_address(test), &*test.file, case_tag(test));
+    Resource { kind: "testcase", address, path, tag, attributes, last_applied: last_applied.to_owned() }
+}
+
+/// A run as a `testrun` resource with the results of `tests`.
+pub fn run_resource<'a>(header: &'a RunHeader, tests: &'a [Test]) -> impl Serialize {
+    let fields = [
+        ("run", Some(&*header.id)),
+        ("verdict", Some(header.status.name())),
+        ("complete", Some(if header.is_complete() { "true" } else { "false" })),
+        ("branch", header.build.branch.as_deref()),
+        ("commit", header.build.commit.as_deref()),
+        ("ci", header.build.ci_url.as_deref()),
+        ("endform", header.endform_report_url.as_deref()),
+    ];
+    let fields: BTreeMap<_, _> = fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+    let attributes = RunAttributes {
+        title: format!("Run of {}", text::time(header.start)),
+        status: header.status.testform_name(),
+        testcases: ByCase(tests, |test| Some(test.status.testform_name())),
+        verdicts: ByCase(tests, |test| Some(test.status.name())),
+        quarantined: ByCase(tests, |test| Some(&test.quarantine.as_ref()?.rule)),
+        problems: &header.problems,
+        notes: &header.notes,
+        errors: header.errors.iter().map(|error| &*error.title).collect(),
+        custom_fields: fields.clone(),
+        metadata: fields,
+    };
+    let (address, path, tag) = (run_address(header), header.plan_name(), format!("@tr-{}", header.number));
+    Resource { kind: "testrun", address, path, tag, attributes, last_applied: text::iso_time(header.start) }
+}
+
+/// The plan of a run as a `testplan` resource.
+pub fn plan_resource(header: &RunHeader) -> impl Serialize {
+    let (address, path) = (plan_address(header), header.plan_name());
+    let attributes = json!({ "title": path, "testruns": [run_address(header)] });
+    let (tag, last_applied) = (format!("@tp-{path}"), text::iso_time(header.start));
+    Resource { kind: "testplan", address, path, tag, attributes, last_applied }
+}
+
+/// What tells the store's state, and copies of it, from one that Testform manages.
+pub fn lineage(store: &Store) -> Option<String> {
+    previous_identity(store).map(|(_, lineage)| lineage)
 }
 
 /// Writes the state afresh. The caller holds the store's lock, and may pass a run that it has open.
@@ -111,7 +180,7 @@ struct Resource<'a, A> {
     path: &'a str,
     tag: String,
     attributes: A,
-    last_applied: &'a str,
+    last_applied: String,
 }
 
 #[derive(Serialize)]
@@ -119,26 +188,31 @@ struct CaseAttributes<'a> {
     title: String,
     labels: &'a [std::sync::Arc<str>],
     assignees: Vec<&'a str>,
-    custom_fields: &'a BTreeMap<String, String>,
-    metadata: &'a BTreeMap<String, String>,
+    custom_fields: Rc<BTreeMap<String, String>>,
+    metadata: Rc<BTreeMap<String, String>>,
 }
 
+/// What Testform does not know is in lists and maps, since it would make report columns of scalars.
 #[derive(Serialize)]
 struct RunAttributes<'a> {
     title: String,
     status: &'static str,
-    testcases: Results<'a>,
-    verdicts: Results<'a>,
-    custom_fields: &'a serde_json::Value,
-    metadata: &'a serde_json::Value,
+    testcases: ByCase<'a>,
+    verdicts: ByCase<'a>,
+    quarantined: ByCase<'a>,
+    problems: &'a [String],
+    notes: &'a [String],
+    errors: Vec<&'a str>,
+    custom_fields: BTreeMap<&'static str, &'a str>,
+    metadata: BTreeMap<&'static str, &'a str>,
 }
 
-/// A map from each case's address to a name for its status.
-struct Results<'a>(&'a [Test], fn(crate::model::Status) -> &'static str);
+/// A map from each case's address to what the function says of it.
+struct ByCase<'a>(&'a [Test], fn(&Test) -> Option<&str>);
 
-impl Serialize for Results<'_> {
+impl Serialize for ByCase<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|test| (case_address(test), self.1(test.status))))
+        serializer.collect_map(self.0.iter().filter_map(|test| self.1(test).map(|value| (case_address(test), value))))
     }
 }
 
@@ -147,56 +221,12 @@ impl Serialize for Resources<'_> {
         let mut resources = serializer.serialize_seq(None)?;
         let mut listed = foldhash::HashSet::default();
         for StoredRun { header, tests, .. } in self.0 {
-            let last_applied = &text::iso_time(header.start);
+            let last_applied = text::iso_time(header.start);
             for test in tests.iter().filter(|test| listed.insert(test.key)) {
-                let fields = &case_fields(test);
-                let assignees = fields.get("owner").map(|owners| owners.split(", ").collect_vec()).unwrap_or_default();
-                let title = test.full_title();
-                let attributes =
-                    CaseAttributes { title, labels: &test.tags, assignees, custom_fields: fields, metadata: fields };
-                let (address, path, tag) = (case_address(test), &*test.file, case_tag(test));
-                resources.serialize_element(&Resource {
-                    kind: "testcase",
-                    address,
-                    path,
-                    tag,
-                    attributes,
-                    last_applied,
-                })?;
+                resources.serialize_element(&case_resource(test, &last_applied))?;
             }
-
-            let path = header.plan_name();
-            let mut fields = json!({
-                "run": header.id,
-                "verdict": header.status,
-                "complete": header.is_complete().to_string(),
-                "branch": header.build.branch,
-                "commit": header.build.commit,
-                "ci": header.build.ci_url,
-                "endform": header.endform_report_url,
-            });
-            fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-            let attributes = RunAttributes {
-                title: format!("Run of {}", text::time(header.start)),
-                status: header.status.testform_name(),
-                testcases: Results(tests, crate::model::Status::testform_name),
-                verdicts: Results(tests, crate::model::Status::name),
-                custom_fields: &fields,
-                metadata: &fields,
-            };
-            let (address, tag) = (run_address(header), format!("@tr-{}", header.number));
-            resources.serialize_element(&Resource { kind: "testrun", address, path, tag, attributes, last_applied })?;
-
-            let attributes = json!({ "title": path, "testruns": [run_address(header)] });
-            let (address, tag) = (plan_address(header), format!("@tp-{path}"));
-            resources.serialize_element(&Resource {
-                kind: "testplan",
-                address,
-                path,
-                tag,
-                attributes,
-                last_applied,
-            })?;
+            resources.serialize_element(&run_resource(header, tests))?;
+            resources.serialize_element(&plan_resource(header))?;
         }
         resources.end()
     }
