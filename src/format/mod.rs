@@ -2,6 +2,7 @@
 
 pub mod document;
 mod junit;
+pub mod page;
 mod test_results;
 
 use std::io::Write;
@@ -54,5 +55,6 @@ pub fn built_in() -> Vec<Box<dyn Format>> {
         Box::new(document::Csv),
         Box::new(document::Html),
         Box::new(Junit),
+        Box::new(page::Page),
     ]
 }

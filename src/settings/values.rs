@@ -20,6 +20,8 @@ pub struct Settings {
     /// Which files the report folder gets.
     #[serde(deserialize_with = "one_or_many")]
     pub format: Vec<String>,
+    /// Embeds screenshots in `index.html`, so that it can be sent alone.
+    pub single_file: bool,
     /// Keeps a separate history, such as `smoke` or `nightly`.
     pub plan: Option<String>,
     /// Tells this suite's tests from those of others that share the store.

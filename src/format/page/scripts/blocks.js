@@ -1,0 +1,30 @@
+// Reads the blocks of base64 that `../blocks.rs` put into the page.
+
+/** @param {string} name */
+export function blockText(name) {
+  return document.getElementById(`block-${name}`)?.textContent ?? undefined;
+}
+
+/** @param {string} name */
+export async function inflateBlock(name) {
+  const base64 = blockText(name);
+  if (base64 === undefined) throw new Error('part of the file is missing');
+  const inflated = new Blob([decodeBase64(base64)]).stream().pipeThrough(new DecompressionStream('deflate'));
+  return new Response(inflated).text();
+}
+
+/** Resolves once the blocks behind the script have arrived too. */
+export function wholePage() {
+  return new Promise(resolve => {
+    if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', resolve);
+    else resolve(undefined);
+  });
+}
+
+/** @param {string} base64 */
+function decodeBase64(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
