@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['target/', '**/runform-report/', '**/.testform/results/'] },
+  { ignores: ['target/', '**/runform-report/', '**/.testform/results/', 'fixtures/suite/special/syntax/'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
@@ -10,4 +10,9 @@ export default [
   },
   // The page's code, and the tests that evaluate functions inside a page.
   { files: ['src/**/*.js', 'tests/**', 'benches/**', 'fixtures/**'], languageOptions: { globals: globals.browser } },
+  // Playwright reads a test's fixtures from its parameter pattern, and this suite's mistakes are on purpose.
+  {
+    files: ['fixtures/suite/**'],
+    rules: { 'no-empty-pattern': 'off', 'no-unused-vars': ['error', { args: 'none', ignoreRestSiblings: true }] },
+  },
 ];

@@ -7,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+const TEMPORARY_PREFIX: &str = ".runform-unfinished-";
+
 /// Reads a text file: UTF-8, or whatever its byte-order mark says.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -29,23 +31,38 @@ pub fn create_ignored_folder(path: &Path) -> Result<()> {
 /// A temporary file in `folder` with ordinary permissions, to be renamed once it is whole.
 pub fn temporary_in(folder: &Path) -> Result<NamedTempFile> {
     tempfile::Builder::new()
-        .prefix(".runform-")
+        .prefix(TEMPORARY_PREFIX)
         .make_in(folder, |path| File::create_new(path))
         .with_context(|| format!("cannot write in {}", folder.display()))
+}
+
+/// A temporary file in `folder` with what `write` writes.
+pub fn write_temporary(
+    folder: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+) -> Result<NamedTempFile> {
+    let file = temporary_in(folder)?;
+    let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
+    write(&mut out)?;
+    out.flush()?;
+    drop(out);
+    Ok(file)
+}
+
+/// Removes the temporary files that a killed process left. The caller holds the folder's lock.
+pub fn remove_temporaries(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX)) {
+        let _ = fs::remove_file(entry.path());
+    }
 }
 
 /// Writes a file beside `path` and renames it into place, so that readers see the old or the new, never a part.
 pub fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     create_folder(folder)?;
-    let file = temporary_in(folder)?;
-    let written = (|| {
-        let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
-        write(&mut out)?;
-        anyhow::Ok(out.flush()?)
-    })();
-    written
-        .and_then(|()| Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?))
+    write_temporary(folder, write)
+        .and_then(|file| Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -12,7 +12,15 @@ pub mod files;
 
 pub mod settings;
 
+pub mod mask;
+
+pub mod ingest;
+
+pub mod status;
+
 pub mod store;
+
+pub mod record;
 
 pub mod history;
 
@@ -21,5 +29,9 @@ pub mod query;
 pub mod report;
 
 pub mod format;
+
+pub mod publish;
+
+pub mod daemon;
 
 pub mod cli;

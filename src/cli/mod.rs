@@ -1,5 +1,8 @@
 //! The command line: one file for each command.
 
+mod folder_flags;
+mod merge;
+mod render;
 mod runs;
 
 use std::ffi::OsString;
@@ -10,7 +13,9 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Usage, notice};
+use crate::record::journal;
 use crate::settings::{Overrides, Project};
+use crate::store::Store;
 
 /// Turns Playwright's results into truthful reports, with a history.
 #[derive(Parser)]
@@ -26,7 +31,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Merge(merge::Args),
+    Render(render::Args),
     Runs(runs::Args),
+    /// Record the events that the reporter sends to stdin
+    #[command(hide = true)]
+    Daemon,
 }
 
 /// How a command that did its job ends. Errors exit with 1, and wrong usage with 2.
@@ -55,13 +65,23 @@ fn run(cli: Cli) -> Result<Exit> {
         std::env::set_current_dir(folder).with_context(|| format!("cannot change to {}", folder.display()))?;
     }
     match cli.command {
+        Command::Merge(args) => merge::run(args),
+        Command::Render(args) => render::run(args),
         Command::Runs(args) => runs::run(args),
+        Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }
 }
 
-/// The project around the current folder, with flags laid over its settings.
+/// The project around the current folder, with flags laid over its settings and its killed runs sealed.
 fn project(overrides: Overrides) -> Result<Project> {
-    Project::find(&std::env::current_dir().context("cannot read the current folder")?, overrides)
+    let project = Project::find(&std::env::current_dir().context("cannot read the current folder")?, overrides)?;
+    journal::seal_abandoned(&Store::of(&project.root));
+    Ok(project)
+}
+
+/// Flags that serialise under the names of the settings that they override.
+fn overrides(flags: &impl serde::Serialize) -> Result<Overrides> {
+    Ok(serde_json::from_value(serde_json::to_value(flags)?)?)
 }
 
 /// Testform's flags take one dash, as in `-format=xlsx`.

@@ -3,6 +3,7 @@
 pub mod document;
 mod junit;
 pub mod page;
+mod results_json;
 mod test_results;
 
 use std::io::Write;
@@ -56,5 +57,6 @@ pub fn built_in() -> Vec<Box<dyn Format>> {
         Box::new(document::Html),
         Box::new(Junit),
         Box::new(page::Page),
+        Box::new(results_json::ResultsJson),
     ]
 }

@@ -20,6 +20,7 @@ pub enum Event {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Begin {
+    pub route: Route,
     pub bot_name: Option<String>,
     pub config_tags: Vec<String>,
     /// `Linux`, `macOS` or `Windows`.
@@ -34,6 +35,18 @@ pub struct Begin {
     /// What the source itself says of the build.
     pub build: Build,
     pub projects: Vec<PlannedProject>,
+}
+
+/// How the events reached Runform.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    #[default]
+    File,
+    /// From the run itself.
+    Live,
+    /// Replayed by `playwright merge-reports`, which joins blobs and hides their shard numbers.
+    Replay,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,10 +67,16 @@ pub struct PlannedTest {
     pub file: Arc<str>,
     pub line: u32,
     pub repeat: u32,
-    /// How often Playwright retries it after a failure.
-    pub retries: u32,
     pub tags: Vec<Arc<str>>,
     pub annotations: Vec<Annotation>,
+}
+
+impl PlannedTest {
+    /// Playwright's id is two hashes of 20 digits around a dash; whatever follows was added by its merge.
+    pub fn original_id(&self) -> &str {
+        let is_playwrights = self.id.as_bytes().get(20) == Some(&b'-');
+        self.id.get(..41).filter(|_| is_playwrights).unwrap_or(&self.id)
+    }
 }
 
 /// An attempt as it arrives: neither judged nor masked.
@@ -74,8 +93,6 @@ pub struct FinishedAttempt {
     pub timeout: u64,
     pub detail: Detail,
     pub attachments: Vec<RawAttachment>,
-    /// What steps typed into the page, where the source tells it: the step's index and the text.
-    pub typed: Vec<(usize, String)>,
     pub quarantine: Option<Quarantine>,
     /// Why the result from before the quarantine could not be read.
     pub unreadable_original: Option<String>,

@@ -9,7 +9,9 @@ mod test;
 
 pub use attempt::{Attachment, Attempt, Cause, DetailRef, Ending, Failure, Quarantine};
 pub use detail::{Annotation, Category, Detail, Location, Output, Step, TestError};
-pub use event::{Begin, Content, End, Event, FinishedAttempt, PlannedProject, PlannedTest, RawAttachment, RunEnding};
+pub use event::{
+    Begin, Content, End, Event, FinishedAttempt, PlannedProject, PlannedTest, RawAttachment, Route, RunEnding,
+};
 pub use run::{Build, RunError, RunHeader, Shard, Source};
 pub use status::{Counts, Rate, Status};
 pub use test::{Key, Test};

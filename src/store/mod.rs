@@ -127,6 +127,15 @@ impl Store {
         }
     }
 
+    /// Writes `testform.state` from the runs if it has gone missing.
+    pub fn restore_state(&self) -> Result<()> {
+        if self.state_path().exists() {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        state::write(self, None)
+    }
+
     pub fn open(&self, id: &str) -> Result<StoredRun> {
         run_files::read_run(&self.run_folder(id))
     }

@@ -1,0 +1,89 @@
+//! `runform merge`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::folder_flags::{FolderFlags, write_folder};
+use super::{Exit, overrides, project};
+use crate::error::notice;
+use crate::ingest::{self, Input, kept_events};
+use crate::publish::{self, Output};
+use crate::record;
+use crate::store::{Committed, Kept};
+
+/// A bar that only flashes up is noise.
+const QUIET_FOR: Duration = Duration::from_millis(700);
+
+/// Merge blob reports into one run, store it and write its reports
+#[derive(clap::Args, Serialize)]
+#[command(
+    after_help = "Examples:\n  runform merge blob-report/\n  runform merge shard-*.zip --plan nightly --format html,xlsx"
+)]
+#[serde(rename_all = "camelCase")]
+pub struct Args {
+    /// Blob zips, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    #[serde(skip)]
+    inputs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    folder: FolderFlags,
+
+    /// Keep a separate history under this name, such as smoke or nightly
+    #[arg(long, value_name = "NAME")]
+    plan: Option<String>,
+
+    /// Tell these tests from those of other suites that share the store
+    #[arg(long, value_name = "NAME")]
+    suite: Option<String>,
+
+    /// Take a later blob of the same tests as further attempts
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    rerun: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let inputs = ingest::find_inputs(&args.inputs, publish::is_report_folder)?;
+    ensure!(
+        !inputs.is_empty(),
+        "there is no blob report (*.zip) in {}",
+        args.inputs.iter().map(|path| path.display()).join(", ")
+    );
+    let project = project(overrides(&args)?)?;
+    let outputs = Output::chosen_by(&project.settings)?;
+
+    let bar =
+        ProgressBar::with_draw_target(Some(inputs.iter().map(|input| input.size).sum()), ProgressDrawTarget::hidden());
+    bar.set_style(ProgressStyle::with_template("Merging {wide_bar} {percent}%, {eta} left")?);
+    let committed = record::merge(&inputs, &project, |size| {
+        if bar.is_hidden() && bar.elapsed() > QUIET_FOR {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.inc(size);
+    });
+    bar.finish_and_clear();
+    let Committed { run, kept } = committed?;
+    if let Kept::AlreadyIn(id) = kept {
+        notice(format_args!("these results are already stored, in the run {id}"));
+    }
+    remove_kept_events(&inputs, &run.header.problems);
+    Ok(write_folder(project, run, &outputs)?.1)
+}
+
+/// They are unmasked, so they go as soon as the store has all of them.
+fn remove_kept_events(inputs: &[Input], problems: &[String]) {
+    let was_damaged =
+        |input: &Input| problems.iter().any(|problem| problem.starts_with(&format!("Damaged input, {}", input.name)));
+    for input in inputs.iter().filter(|input| input.is_kept_events() && !was_damaged(input)) {
+        if let Err(error) = kept_events::remove(&input.path) {
+            notice(format_args!("cannot remove {}, which may hold secrets: {error}", input.path.display()));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `runform render`.
+
+use anyhow::Result;
+
+use super::folder_flags::{FolderFlags, write_folder};
+use super::{Exit, overrides, project};
+use crate::publish::Output;
+use crate::store::Store;
+
+/// Write a stored run's reports again
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  runform render\n  runform render @tr-12 --out reports/{run} --format html,docx")]
+pub struct Args {
+    /// The run: its id or a part of it, or @tr-N
+    #[arg(default_value = "latest")]
+    run: String,
+
+    #[command(flatten)]
+    folder: FolderFlags,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let project = project(overrides(&args.folder)?)?;
+    let outputs = Output::chosen_by(&project.settings)?;
+    let store = Store::of(&project.root);
+    let run = store.open(&store.find(&args.run)?.id)?;
+    store.restore_state()?;
+    Ok(write_folder(project, run, &outputs)?.1)
+}

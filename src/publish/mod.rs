@@ -1,0 +1,74 @@
+//! Writes a run's folder of reports.
+
+mod folder;
+mod outputs;
+mod status_file;
+pub mod terminal;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use folder::is_report_folder;
+pub use outputs::Output;
+
+use self::folder::{Folder, Staged};
+use crate::error::notice;
+use crate::report::Context;
+use crate::settings::Project;
+use crate::store::StoredRun;
+
+const DEFAULT_FOLDER: &str = "runform-report";
+const INDEX: &str = "index.html";
+
+pub struct Published {
+    /// The file to open first, or else the folder.
+    pub entry: PathBuf,
+    /// Something could not be written. It has been named, and the rest is in place.
+    pub had_faults: bool,
+}
+
+/// Writes `outputs` and the attachments of the context's run, and removes what is left of the last run's.
+pub fn publish(context: &Context, outputs: &[Output]) -> Result<Published> {
+    let (project, run) = (&context.project, context.run()?);
+    if let Err(error) = status_file::write_if_absent(&project.root) {
+        notice(format_args!("{error:#}"));
+    }
+    let path = folder_of(project, run);
+    let folder = Folder::open(&path, project.settings.out.is_none())?;
+    context.triage()?;
+
+    let (linked, staged) = std::thread::scope(|scope| {
+        let stage = |output: &Output| folder.stage(&output.file, |out| output.write(context, out));
+        let threads: Vec<_> = outputs.iter().map(|output| scope.spawn(move || stage(output))).collect();
+        let linked = link_attachments(context, run, &folder);
+        let staged =
+            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        (linked, staged.collect::<Vec<_>>())
+    });
+    let (mut ready, mut faults): (Vec<Staged>, Vec<_>) = itertools::Itertools::partition_result(staged.into_iter());
+    faults.extend(linked.err());
+    // Whoever waits for the page finds all that it links to.
+    ready.sort_by_key(|staged| staged.name == INDEX);
+    faults.extend(ready.into_iter().filter_map(|staged| folder.put(staged).err()));
+    let entry = if folder.holds(INDEX) { path.join(INDEX) } else { path };
+    faults.extend(folder.close().err());
+    faults.iter().for_each(|fault| notice(format_args!("{fault:#}")));
+    Ok(Published { entry, had_faults: !faults.is_empty() })
+}
+
+/// Where the settings put a run's reports.
+pub fn folder_of(project: &Project, run: &StoredRun) -> PathBuf {
+    let out = project.settings.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
+    project.root.join(out.to_str().map_or_else(|| out.to_owned(), |out| out.replace("{run}", &run.header.id).into()))
+}
+
+fn link_attachments(context: &Context, run: &StoredRun, folder: &Folder) -> Result<()> {
+    let attachments = run.tests.iter().flat_map(|test| &test.attempts).flat_map(|attempt| &attempt.attachments);
+    let files: BTreeSet<&str> = attachments.filter_map(|attachment| attachment.file.as_deref()).collect();
+    let present = files
+        .into_iter()
+        .filter_map(|file| Some((format!("attachments/{file}"), context.store.attachments.find(file)?)));
+    folder.link_all(&present.collect::<Vec<_>>())
+}
