@@ -1,5 +1,19 @@
 //! A run seen against the runs before it.
+//!
+//! Nothing here is stored. All is worked out from the runs' headers and outcomes in the order of their events, so it
+//! does not matter when a run was merged or how often its reports are written.
 
+mod baseline;
+mod causes;
+mod flakiness;
+pub mod gate;
+mod reader;
+mod slowdown;
 mod triage;
 
-pub use triage::{Baseline, CauseGroup, Change, FirstSeen, Flakiness, Past, TestTriage, Triage};
+pub use baseline::{Baseline, Before, Change};
+pub use causes::{CauseGroup, FirstSeen};
+pub use flakiness::{Flakiness, flakiness};
+pub use reader::History;
+pub use slowdown::{Pace, paces};
+pub use triage::{Past, TestTriage, Triage};

@@ -1,12 +1,15 @@
 //! The answers that a run's reports lead with: what changed, which causes there are, what is flaky.
 
 use anyhow::Result;
-use indexmap::IndexMap;
-use serde::Serialize;
+use foldhash::HashMap;
+use itertools::Itertools;
 
+use super::{Baseline, Before, CauseGroup, Change, Flakiness, History, baseline, causes, flakiness};
 use crate::model::{Key, RunHeader, Status};
 use crate::settings::Settings;
 use crate::store::{Store, StoredRun};
+
+const TREND_RUNS: usize = 30;
 
 #[derive(Debug, Default)]
 pub struct Triage {
@@ -16,46 +19,20 @@ pub struct Triage {
     pub tests: Vec<TestTriage>,
     /// Largest first.
     pub causes: Vec<CauseGroup>,
-    /// The plan's recent runs, oldest first, ending with this one.
+    /// The recent runs that led up to this one, oldest first and ending with it: the baseline's and its own branch's.
     pub trend: Vec<RunHeader>,
     /// What readers should know about the history, such as a damaged run that was skipped.
     pub notes: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct Baseline {
-    /// For people: `main at 1a2b3c4d`.
-    pub name: String,
-}
-
 #[derive(Debug, Default)]
 pub struct TestTriage {
     pub change: Option<Change>,
+    pub before: Option<Before>,
     /// One for each run of the trend; `None` where the test was not in it.
     pub past: Vec<Option<Past>>,
     /// Set if the test was flaky in the window.
     pub flakiness: Option<Flakiness>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Change {
-    NewFailure,
-    StillFailing,
-    Fixed,
-    New,
-}
-
-impl Change {
-    /// For people.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::NewFailure => "new failure",
-            Self::StillFailing => "still failing",
-            Self::Fixed => "fixed",
-            Self::New => "new",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,52 +41,47 @@ pub struct Past {
     pub duration: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Flakiness {
-    /// Runs in which it passed on a retry, or differed from another run of the same commit.
-    pub flaky_runs: u32,
-    pub executed_runs: u32,
-    /// The time spent on its failed attempts in those runs.
-    pub cost: u64,
-}
-
-#[derive(Debug)]
-pub struct CauseGroup {
-    pub id: Key,
-    pub title: String,
-    /// Indexes into the run's tests.
-    pub tests: Vec<usize>,
-    pub first_seen: FirstSeen,
-}
-
-#[derive(Clone, Debug)]
-pub struct FirstSeen {
-    pub run: String,
-    pub start: i64,
-    pub commit: Option<String>,
-}
-
 impl Triage {
-    pub fn of(run: &StoredRun, _store: &Store, _settings: &Settings) -> Result<Self> {
-        let header = &run.header;
-        let first_seen = FirstSeen { run: header.id.clone(), start: header.start, commit: header.build.commit.clone() };
-        let mut causes = IndexMap::new();
-        for (index, test) in run.tests.iter().enumerate() {
-            let Some(failure) = &test.failure else { continue };
-            let group = causes.entry(failure.cause.id).or_insert_with(|| CauseGroup {
-                id: failure.cause.id,
-                title: failure.cause.title.clone(),
-                tests: Vec::new(),
-                first_seen: first_seen.clone(),
-            });
-            group.tests.push(index);
-        }
-        let mut causes: Vec<_> = causes.into_values().collect();
-        causes.sort_by_key(|cause| std::cmp::Reverse(cause.tests.len()));
-        let tests = run.tests.iter().map(|test| TestTriage {
-            past: vec![Some(Past { status: test.status, duration: test.duration() as u32 })],
-            ..TestTriage::default()
+    pub fn of(run: &StoredRun, store: &Store, settings: &Settings) -> Result<Self> {
+        let history = History::up_to(run, store, settings)?;
+        let candidates = baseline::candidates(&history);
+        let (baseline, comparisons) = baseline::compare(&history, &candidates).unzip();
+        let mut comparisons = comparisons.into_iter().flatten();
+        let flaky = flakiness(&history, &history.window());
+        let tests = run.tests.iter().map(|test| {
+            let (change, before) = comparisons.next().unwrap_or_default();
+            TestTriage { change, before, past: Vec::new(), flakiness: flaky.get(&test.key).copied() }
         });
-        Ok(Self { tests: tests.collect(), causes, trend: vec![header.clone()], ..Self::default() })
+        let mut tests = tests.collect_vec();
+        let trend = add_pasts(&history, &leading_up(&history, &candidates), &mut tests);
+        let causes = causes::group(&history);
+        Ok(Self { baseline, tests, causes, trend, notes: history.notes() })
     }
+}
+
+/// Other people's pull requests are left out: their failures are no part of this run's past.
+fn leading_up<'a>(history: &'a History, baseline: &[&RunHeader]) -> Vec<&'a RunHeader> {
+    let branches =
+        baseline.iter().copied().chain([&history.run.header]).map(|run| &run.build.branch).unique().collect_vec();
+    let runs = history.runs().into_iter().filter(|run| branches.contains(&&run.build.branch)).collect();
+    history.within_window(runs).into_iter().tail(TREND_RUNS).collect()
+}
+
+/// Returns the runs that could be read.
+fn add_pasts(history: &History, runs: &[&RunHeader], tests: &mut [TestTriage]) -> Vec<RunHeader> {
+    let indexes: HashMap<Key, usize> = history.run.tests.iter().map(|test| test.key).zip(0..).collect();
+    let mut read = Vec::new();
+    tests.iter_mut().for_each(|test| test.past = vec![None; runs.len()]);
+    for &run in runs {
+        let Some(outcomes) = history.outcomes(run) else { continue };
+        for outcome in outcomes {
+            if let Some(&index) = indexes.get(&outcome.key) {
+                let duration = outcome.duration.saturating_add(outcome.retry_duration);
+                tests[index].past[read.len()] = Some(Past { status: outcome.status, duration });
+            }
+        }
+        read.push(run.clone());
+    }
+    tests.iter_mut().for_each(|test| test.past.truncate(read.len()));
+    read
 }

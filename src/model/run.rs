@@ -75,6 +75,15 @@ pub struct Build {
 }
 
 impl Build {
+    pub fn is_pull_request(&self) -> bool {
+        self.pull_request_url.is_some() || self.target_branch.is_some()
+    }
+
+    /// A run in watch mode or with local changes tested something other than its commit.
+    pub fn is_as_committed(&self) -> bool {
+        !self.dirty && !self.watch
+    }
+
     pub fn short_commit(&self) -> Option<&str> {
         self.commit.as_deref().map(|commit| commit.get(..8).unwrap_or(commit))
     }

@@ -74,6 +74,14 @@ impl Test {
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
     }
 
+    /// The full title, with the variant in brackets.
+    pub fn name(&self) -> String {
+        match self.variant() {
+            variant if variant.is_empty() => self.full_title(),
+            variant => format!("{} [{variant}]", self.full_title()),
+        }
+    }
+
     /// Of all attempts together.
     pub fn duration(&self) -> u64 {
         self.attempts.iter().map(|attempt| attempt.duration).sum()

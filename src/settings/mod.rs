@@ -1,5 +1,6 @@
 //! The project folder and its `runform.yml`.
 
+mod history;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
+pub use history::{Gate, Keep, Percent, Reach, Size};
 pub use values::{Rule, Settings, from_json, one_or_many};
 
 use crate::files;

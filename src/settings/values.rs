@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::history::{self, Gate, Keep, Reach};
 use crate::error::unknown;
 use crate::model::Status;
 
@@ -28,6 +29,17 @@ pub struct Settings {
     pub suite: Option<String>,
     /// Takes a later blob of the same tests as further attempts.
     pub rerun: bool,
+    /// The branch, commit or run to compare with, or `previous`.
+    #[serde(deserialize_with = "history::parsed")]
+    pub baseline: Option<String>,
+    /// For where neither the CI nor git tells it.
+    pub default_branch: Option<String>,
+    /// How far back flakiness, durations and trends look.
+    #[serde(deserialize_with = "history::parsed")]
+    pub window: Option<Reach>,
+    pub gate: Gate,
+    #[serde(deserialize_with = "history::keep")]
+    pub keep: Keep,
     /// Move errors between FAILED and BROKEN; the first that matches decides.
     pub rules: Vec<Rule>,
     /// Patterns of further secrets to mask.

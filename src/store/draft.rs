@@ -63,6 +63,22 @@ fn remove_abandoned(drafts: &Path) {
     }
 }
 
+/// The caller holds the store's lock.
+pub(super) fn any_in_progress(store: &Store) -> bool {
+    let drafts = store.results.join("drafts");
+    remove_abandoned(&drafts);
+    fs::read_dir(drafts).is_ok_and(|mut entries| entries.next().is_some())
+}
+
+/// Removes a run's folder in one step, by making an abandoned draft of it. The caller holds the store's lock.
+pub(super) fn discard(store: &Store, folder: &Path) -> Result<()> {
+    let drafts = store.results.join("drafts");
+    files::create_folder(&drafts)?;
+    let bin = tempfile::Builder::new().prefix("pruned-").tempdir_in(&drafts)?;
+    fs::rename(folder, bin.path().join("run"))?;
+    Ok(bin.close()?)
+}
+
 impl Draft {
     /// Gives the run its id and number, and stores it unless it brings nothing new.
     pub fn commit(self, mut header: RunHeader, tests: Vec<Test>) -> Result<Committed> {
@@ -82,7 +98,6 @@ impl Draft {
         let overlapping: Vec<_> = stored_runs().filter(|other| overlaps(other, &header)).collect();
         for other in overlapping {
             let folder = self.store.run_folder(&other.id);
-            let Ok(others) = run_files::read_attempts(&folder) else { continue };
             if other.id == header.id {
                 inherit(&mut header, other);
                 let unchanged = run_files::read_header(&folder)?.digest == digest(&header, &tests)?;
@@ -97,7 +112,9 @@ impl Draft {
                     None => kept = Kept::Replaced,
                 }
                 break;
-            } else if contains(&others, &attempts) {
+            }
+            let Ok(others) = run_files::read_attempts(&folder) else { continue };
+            if contains(&others, &attempts) {
                 kept = Kept::AlreadyIn(other.id.clone());
             } else if contains(&attempts, &others) {
                 header.supersedes.push(other.id.clone());

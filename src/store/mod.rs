@@ -4,6 +4,7 @@ mod attachments;
 mod details;
 mod draft;
 mod outcomes;
+mod prune;
 mod run_files;
 pub mod state;
 
@@ -17,11 +18,12 @@ pub use attachments::Attachments;
 pub use details::{DetailBatcher, DetailReader, Details};
 pub use draft::{Committed, Draft, Kept};
 pub use outcomes::Outcome;
-pub use run_files::NewerFormat;
+pub use prune::{Pruning, Removed};
+pub use run_files::{NewerFormat, Pruned};
 
 use crate::error::unknown;
 use crate::files;
-use crate::model::{RunHeader, Test};
+use crate::model::{Key, RunHeader, Test};
 
 /// A run with all that its reports need.
 pub struct StoredRun {
@@ -143,5 +145,10 @@ impl Store {
     /// All that history reads of a run, sorted by key.
     pub fn outcomes(&self, id: &str) -> Result<Vec<Outcome>> {
         run_files::read_outcomes(&self.run_folder(id))
+    }
+
+    /// The causes among a run's outcomes, at a fraction of their cost.
+    pub fn causes(&self, id: &str) -> Result<Vec<Key>> {
+        run_files::read_causes(&self.run_folder(id))
     }
 }

@@ -9,11 +9,14 @@ use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::outcomes::Packed;
 use super::{Details, Outcome, StoredRun};
+use crate::files;
 use crate::model::{Key, RunHeader, Test};
 
 const FORMAT: u32 = 1;
@@ -22,6 +25,22 @@ const OUTCOMES: &str = "outcomes";
 const ATTEMPTS: &str = "attempts";
 const TESTS: &str = "tests.json.zz";
 pub const DETAIL: &str = "detail";
+const ATTACHMENTS: &str = "attachments";
+const PRUNED: &str = "pruned";
+/// What history does without.
+pub const DETAIL_FILES: [&str; 3] = [TESTS, DETAIL, ATTEMPTS];
+
+/// Only the header and the outcomes of the run with this number are left.
+#[derive(Debug)]
+pub struct Pruned(u32);
+
+impl fmt::Display for Pruned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the detail of the run @tr-{} was pruned; only the history reports still count it", self.0)
+    }
+}
+
+impl std::error::Error for Pruned {}
 
 /// A later version of Runform wrote this run.
 #[derive(Debug)]
@@ -67,6 +86,7 @@ pub fn read_header(folder: &Path) -> Result<StoredHeader> {
 
 pub fn read_run(folder: &Path) -> Result<StoredRun> {
     let header = read_header(folder)?.header;
+    ensure!(folder.join(TESTS).exists() || !folder.join(PRUNED).exists(), Pruned(header.number));
     let tests = reading(&folder.join(TESTS), |path| {
         let mut json = Vec::new();
         std::io::copy(&mut ZlibDecoder::new(BufReader::new(File::open(path)?)), &mut json)?;
@@ -76,7 +96,33 @@ pub fn read_run(folder: &Path) -> Result<StoredRun> {
 }
 
 pub fn read_outcomes(folder: &Path) -> Result<Vec<Outcome>> {
+    reading(&folder.join(OUTCOMES), |path| read_checked::<Packed>(path)?.unpack())
+}
+
+/// The outcomes begin with their causes.
+pub fn read_causes(folder: &Path) -> Result<Vec<Key>> {
     reading(&folder.join(OUTCOMES), read_checked)
+}
+
+/// The attachments that the run keeps in the store. Their list spares pruning from reading every run's tests.
+pub fn read_attachments(folder: &Path) -> Vec<String> {
+    let listed = read_checked(&folder.join(ATTACHMENTS));
+    listed.or_else(|_| read_run(folder).map(|run| attachments_of(&run.tests))).unwrap_or_default()
+}
+
+pub fn write_attachments(folder: &Path, names: &[String]) -> Result<()> {
+    files::replace(&folder.join(ATTACHMENTS), |out| write_checked(out, names))
+}
+
+fn attachments_of(tests: &[Test]) -> Vec<String> {
+    let attachments = tests.iter().flat_map(|test| &test.attempts).flat_map(|attempt| &attempt.attachments);
+    attachments.filter_map(|attachment| attachment.file.as_ref()).unique().cloned().collect()
+}
+
+pub fn remove_detail(folder: &Path) -> Result<()> {
+    fs::write(folder.join(PRUNED), "")?;
+    let mut present = DETAIL_FILES.iter().map(|name| folder.join(name)).filter(|path| path.exists());
+    Ok(present.try_for_each(fs::remove_file)?)
 }
 
 /// The sorted identities of the run's attempts.
@@ -89,7 +135,8 @@ pub fn write_header(folder: &Path, header: &StoredHeader) -> Result<()> {
 }
 
 pub fn write_results(folder: &Path, tests: &[Test], attempts: &[Key]) -> Result<()> {
-    writing(&folder.join(OUTCOMES), |out| write_checked(out, &Outcome::of_tests(tests)))?;
+    writing(&folder.join(OUTCOMES), |out| write_checked(out, &Packed::of(tests)))?;
+    write_attachments(folder, &attachments_of(tests))?;
     writing(&folder.join(ATTEMPTS), |out| write_checked(out, attempts))?;
     writing(&folder.join(TESTS), |out| {
         let mut json = BufWriter::with_capacity(1 << 16, ZlibEncoder::new(out, Compression::fast()));
@@ -114,13 +161,13 @@ fn writing(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
 }
 
 /// Postcard has no redundancy, so a checksum follows it: damage must not read as other results.
-fn write_checked<T: Serialize>(out: &mut dyn Write, values: &[T]) -> Result<()> {
+fn write_checked<T: Serialize + ?Sized>(out: &mut dyn Write, values: &T) -> Result<()> {
     let bytes = postcard::to_stdvec(values)?;
     out.write_all(&bytes)?;
     Ok(out.write_all(&xxh3_64(&bytes).to_le_bytes())?)
 }
 
-fn read_checked<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+fn read_checked<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let file = fs::read(path)?;
     let (bytes, checksum) = file.split_last_chunk().context("it is cut short")?;
     ensure!(xxh3_64(bytes) == u64::from_le_bytes(*checksum), "its checksum is wrong");
