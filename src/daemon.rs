@@ -1,7 +1,6 @@
 //! The sidecar that the shim starts. It reads events from stdin until that closes, then writes the reports.
 
 use std::io::BufRead;
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use tokio::sync::mpsc;
@@ -10,9 +9,8 @@ use crate::error::notice;
 use crate::ingest::playwright::{self, read_line};
 use crate::publish::{self, Output};
 use crate::record::{Live, journal};
-use crate::report::Context;
 use crate::settings::Project;
-use crate::store::{Committed, Store};
+use crate::store::Store;
 
 /// Lets the shim go on while an attempt's traces are masked. When it is full, the pipe makes the shim wait.
 const QUEUED_LINES: usize = 256;
@@ -64,12 +62,7 @@ fn record_and_publish(mut lines: mpsc::Receiver<Vec<u8>>) -> Result<()> {
     while let Some(line) = lines.blocking_recv() {
         live.line(&line)?;
     }
-    let Committed { run, .. } = live.finish()?;
-
-    let context = Context::of_run(project, Arc::new(run));
-    let published = publish::publish(&context, &outputs)
-        .and_then(|published| publish::terminal::print_summary(&context, &published.entry));
-    if let Err(error) = published {
+    if let Err(error) = publish::recorded(project, live.finish()?, &outputs) {
         notice(format_args!("{error:#}. The run is stored: `runform render` writes its reports again"));
     }
     Ok(())

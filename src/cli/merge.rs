@@ -8,13 +8,12 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::folder_flags::{FolderFlags, write_folder};
+use super::folder_flags::FolderFlags;
 use super::{Exit, overrides, project};
 use crate::error::notice;
 use crate::ingest::{self, Input, kept_events};
 use crate::publish::{self, Output};
 use crate::record;
-use crate::store::{Committed, Kept};
 
 /// A bar that only flashes up is noise.
 const QUIET_FOR: Duration = Duration::from_millis(700);
@@ -69,12 +68,9 @@ pub fn run(args: Args) -> Result<Exit> {
         bar.inc(size);
     });
     bar.finish_and_clear();
-    let Committed { run, kept } = committed?;
-    if let Kept::AlreadyIn(id) = kept {
-        notice(format_args!("these results are already stored, in the run {id}"));
-    }
-    remove_kept_events(&inputs, &run.header.problems);
-    Ok(write_folder(project, run, &outputs)?.1)
+    let committed = committed?;
+    remove_kept_events(&inputs, &committed.run.header.problems);
+    Exit::after(&publish::recorded(project, committed, &outputs)?)
 }
 
 /// They are unmasked, so they go as soon as the store has all of them.

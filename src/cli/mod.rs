@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Usage, notice};
+use crate::publish::Published;
 use crate::record::journal;
 use crate::settings::{Overrides, Project};
 use crate::store::Store;
@@ -47,6 +48,16 @@ pub enum Exit {
     CouldNotFinish = 1,
     Incomplete = 3,
     GateFailed = 4,
+}
+
+impl Exit {
+    fn after(published: &Published) -> Result<Self> {
+        Ok(match (published.had_faults, published.context.run()?.header.is_complete()) {
+            (true, _) => Self::CouldNotFinish,
+            (false, false) => Self::Incomplete,
+            (false, true) => Self::Done,
+        })
+    }
 }
 
 pub fn main() -> ExitCode {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::folder_flags::{FolderFlags, write_folder};
+use super::folder_flags::FolderFlags;
 use super::{Exit, overrides, project};
-use crate::publish::Output;
+use crate::publish::{self, Output};
 use crate::store::Store;
 
 /// Write a stored run's reports again
@@ -25,5 +25,5 @@ pub fn run(args: Args) -> Result<Exit> {
     let store = Store::of(&project.root);
     let run = store.open(&store.find(&args.run)?.id)?;
     store.restore_state()?;
-    Ok(write_folder(project, run, &outputs)?.1)
+    Exit::after(&publish::rendered(project, run, &outputs)?)
 }

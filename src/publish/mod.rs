@@ -3,10 +3,11 @@
 mod folder;
 mod outputs;
 mod status_file;
-pub mod terminal;
+mod terminal;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -17,20 +18,37 @@ use self::folder::{Folder, Staged};
 use crate::error::notice;
 use crate::report::Context;
 use crate::settings::Project;
-use crate::store::StoredRun;
+use crate::store::{Committed, Kept, StoredRun};
 
 const DEFAULT_FOLDER: &str = "runform-report";
 const INDEX: &str = "index.html";
 
 pub struct Published {
+    pub context: Context,
     /// The file to open first, or else the folder.
     pub entry: PathBuf,
     /// Something could not be written. It has been named, and the rest is in place.
     pub had_faults: bool,
 }
 
+/// All that follows the recording of a run, by whichever route it came.
+pub fn recorded(project: Project, committed: Committed, outputs: &[Output]) -> Result<Published> {
+    if let Kept::AlreadyIn(id) = &committed.kept {
+        notice(format_args!("these results are already stored, in the run {id}"));
+    }
+    rendered(project, committed.run, outputs)
+}
+
+/// Writes a run's folder, and its summary on the terminal.
+pub fn rendered(project: Project, run: StoredRun, outputs: &[Output]) -> Result<Published> {
+    let published = write_folder(Context::of_run(project, Arc::new(run)), outputs)?;
+    terminal::print_summary(&published.context, &published.entry)?;
+    Ok(published)
+}
+
 /// Writes `outputs` and the attachments of the context's run, and removes what is left of the last run's.
-pub fn publish(context: &Context, outputs: &[Output]) -> Result<Published> {
+pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Published> {
+    let context = &owned_context;
     let (project, run) = (&context.project, context.run()?);
     if let Err(error) = status_file::write_if_absent(&project.root) {
         notice(format_args!("{error:#}"));
@@ -55,7 +73,7 @@ pub fn publish(context: &Context, outputs: &[Output]) -> Result<Published> {
     let entry = if folder.holds(INDEX) { path.join(INDEX) } else { path };
     faults.extend(folder.close().err());
     faults.iter().for_each(|fault| notice(format_args!("{fault:#}")));
-    Ok(Published { entry, had_faults: !faults.is_empty() })
+    Ok(Published { context: owned_context, entry, had_faults: !faults.is_empty() })
 }
 
 /// Where the settings put a run's reports.
