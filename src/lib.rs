@@ -34,4 +34,6 @@ pub mod publish;
 
 pub mod daemon;
 
+pub mod server;
+
 pub mod cli;

@@ -15,4 +15,9 @@ pub struct FolderFlags {
     /// The files to write: html, md, json, junit, csv, xlsx, docx, pdf, ctrf [default: html,md,json,junit]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     format: Option<Vec<String>>,
+
+    /// Embed screenshots in index.html, so that it can be sent alone
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    single_file: bool,
 }

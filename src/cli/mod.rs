@@ -2,6 +2,7 @@
 
 mod folder_flags;
 mod merge;
+mod open;
 mod render;
 mod runs;
 
@@ -34,6 +35,7 @@ struct Cli {
 enum Command {
     Merge(merge::Args),
     Render(render::Args),
+    Open(open::Args),
     Runs(runs::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
@@ -78,6 +80,7 @@ fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Merge(args) => merge::run(args),
         Command::Render(args) => render::run(args),
+        Command::Open(args) => open::run(args),
         Command::Runs(args) => runs::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }

@@ -16,12 +16,13 @@ pub use outputs::Output;
 
 use self::folder::{Folder, Staged};
 use crate::error::notice;
+use crate::format::page;
 use crate::report::Context;
 use crate::settings::Project;
 use crate::store::{Committed, Kept, StoredRun};
 
 const DEFAULT_FOLDER: &str = "runform-report";
-const INDEX: &str = "index.html";
+pub const INDEX: &str = "index.html";
 
 pub struct Published {
     pub context: Context,
@@ -53,7 +54,7 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
     if let Err(error) = status_file::write_if_absent(&project.root) {
         notice(format_args!("{error:#}"));
     }
-    let path = folder_of(project, run);
+    let path = folder_of(project, &run.header.id);
     let folder = Folder::open(&path, project.settings.out.is_none())?;
     context.triage()?;
 
@@ -63,7 +64,9 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
         let linked = link_attachments(context, run, &folder);
         let staged =
             threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        (linked, staged.collect::<Vec<_>>())
+        let styles = (outputs.iter().any(|output| output.file == INDEX) && !project.settings.single_file)
+            .then(|| folder.stage(page::STYLE_SHEET_FILE, |out| Ok(out.write_all(page::STYLE_SHEET.as_bytes())?)));
+        (linked, staged.chain(styles).collect::<Vec<_>>())
     });
     let (mut ready, mut faults): (Vec<Staged>, Vec<_>) = itertools::Itertools::partition_result(staged.into_iter());
     faults.extend(linked.err());
@@ -77,9 +80,9 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
 }
 
 /// Where the settings put a run's reports.
-pub fn folder_of(project: &Project, run: &StoredRun) -> PathBuf {
+pub fn folder_of(project: &Project, run_id: &str) -> PathBuf {
     let out = project.settings.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
-    project.root.join(out.to_str().map_or_else(|| out.to_owned(), |out| out.replace("{run}", &run.header.id).into()))
+    project.root.join(out.to_str().map_or_else(|| out.to_owned(), |out| out.replace("{run}", run_id).into()))
 }
 
 fn link_attachments(context: &Context, run: &StoredRun, folder: &Folder) -> Result<()> {

@@ -1,0 +1,6 @@
+//! Runform over HTTP.
+
+pub mod loopback;
+pub mod report_files;
+pub mod trace_viewer;
+pub mod viewer;
