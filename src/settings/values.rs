@@ -40,6 +40,8 @@ pub struct Settings {
     pub gate: Gate,
     #[serde(deserialize_with = "history::keep")]
     pub keep: Keep,
+    /// The Chromium, Chrome or Edge that prints PDF.
+    pub browser: Option<PathBuf>,
     /// Move errors between FAILED and BROKEN; the first that matches decides.
     pub rules: Vec<Rule>,
     /// Patterns of further secrets to mask.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::report::{Block, Cell, Chart, Link, Notice, ReportData, Table, Unit};
+use crate::report::{Block, Cell, Chart, ChartKind, Link, Notice, ReportData, Section, Table, Unit};
 use crate::text;
 
 /// Stands in for a table without rows.
@@ -44,7 +44,13 @@ pub fn body(data: &ReportData) -> Vec<Part<'_>> {
     parts
 }
 
-fn section(section: &crate::report::Section) -> impl Iterator<Item = Part<'_>> {
+/// Whether its pages should lie on their side: it is mainly a table that an upright page would cramp.
+pub fn is_wide(data: &ReportData) -> bool {
+    let widths = super::widths::of_columns(&data.table);
+    data.lead.is_empty() && widths.iter().map(|width| width.best.min(30.0)).sum::<f64>() > 115.0
+}
+
+fn section(section: &Section) -> impl Iterator<Item = Part<'_>> {
     let heading = Part::Heading { text: &section.heading, new_page: section.new_page };
     let blocks = section.blocks.iter().filter_map(|block| match block {
         Block::Text(text) => Some(Part::Text(text)),
@@ -112,6 +118,17 @@ impl Chart {
     /// The length of a category's stacked bar.
     pub(super) fn total(&self, category: usize) -> f64 {
         (0..self.series.len()).filter_map(|series| self.value(series, category)).sum()
+    }
+
+    /// How far the longest bar or the highest point reaches.
+    pub(super) fn highest(&self) -> f64 {
+        let reach = |category| match self.kind {
+            ChartKind::Line => {
+                (0..self.series.len()).filter_map(|series| self.value(series, category)).fold(0.0, f64::max)
+            }
+            ChartKind::Bars | ChartKind::Columns => self.total(category),
+        };
+        (0..self.categories.len()).map(reach).fold(0.0, f64::max)
     }
 
     /// A value with its unit.

@@ -4,6 +4,11 @@ use crate::model::Status;
 use crate::report::{Cell, Chart, ChartKind};
 
 pub const ACCENT: u32 = 0x1F3A5F;
+pub const INK: u32 = 0x1F2328;
+pub const MUTED: u32 = 0x59636E;
+pub const LINK: u32 = 0x0B5CAD;
+pub const RULE: u32 = 0xDFE3E8;
+pub const WASH: u32 = 0xF4F6F8;
 const SERIES: [u32; 6] = [0x3B6FB6, 0x3AA6A0, 0xB9783F, 0x7C6BB8, 0xC9639A, 0x8C959F];
 
 /// How a status looks: `ink` on `wash` for words, `solid` in charts.

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Write};
 
+use unicode_width::UnicodeWidthChar;
+
 use super::escape;
-use crate::format::document::palette::{point_colour, series_colour};
+use crate::format::document::palette::{MUTED, RULE, point_colour, series_colour};
 use crate::report::{Chart, ChartKind, Unit};
 use crate::text;
 
@@ -36,7 +38,7 @@ pub fn write(chart: &Chart, out: &mut String) -> fmt::Result {
     writeln!(
         out,
         "</figcaption>\n<svg role=\"img\" aria-label=\"Chart: {title}\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" font-size=\"12\" fill=\"#4b535c\">"
+         viewBox=\"0 0 {WIDTH} {height}\" font-size=\"12\" fill=\"#{MUTED:06x}\">"
     )?;
     match chart.kind {
         ChartKind::Bars => write_bars(chart, out)?,
@@ -48,7 +50,7 @@ pub fn write(chart: &Chart, out: &mut String) -> fmt::Result {
 fn write_bars(chart: &Chart, out: &mut String) -> fmt::Result {
     let left = label_width(chart) + 12.0;
     let floor = if chart.unit == Unit::Percent { 100.0 } else { f64::MIN_POSITIVE };
-    let scale = (WIDTH - left - 80.0) / highest(chart).max(floor);
+    let scale = (WIDTH - left - 80.0) / chart.highest().max(floor);
     for category in 0..chart.categories.len() {
         let y = category as f64 * BAR_PITCH;
         write_label(left - 8.0, y + 15.0, "end", &chart.categories[category], out)?;
@@ -63,10 +65,10 @@ fn write_bars(chart: &Chart, out: &mut String) -> fmt::Result {
 
 fn write_plot(chart: &Chart, out: &mut String) -> fmt::Result {
     let step = grid_step(chart);
-    let steps = (highest(chart) / step).ceil().max(if chart.unit == Unit::Percent { 4.0 } else { 1.0 });
+    let steps = (chart.highest() / step).ceil().max(if chart.unit == Unit::Percent { 4.0 } else { 1.0 });
     let y = |value: f64| BOTTOM - value / (steps * step) * (BOTTOM - TOP);
     for value in (0..=steps as usize).map(|line| line as f64 * step) {
-        writeln!(out, "<path d=\"M{LEFT} {:.1}H{WIDTH}\" stroke=\"#dfe3e8\"/>", y(value))?;
+        writeln!(out, "<path d=\"M{LEFT} {:.1}H{WIDTH}\" stroke=\"#{RULE:06x}\"/>", y(value))?;
         write_label(LEFT - 8.0, y(value) + 4.0, "end", &chart.spell(value), out)?;
     }
     let pitch = (WIDTH - LEFT) / chart.categories.len() as f64;
@@ -121,17 +123,9 @@ fn stack(chart: &Chart, category: usize) -> impl Iterator<Item = (usize, f64, f6
     })
 }
 
-fn highest(chart: &Chart) -> f64 {
-    let height = |category| match chart.kind {
-        ChartKind::Line => stack(chart, category).map(|(_, _, value)| value).fold(0.0, f64::max),
-        ChartKind::Bars | ChartKind::Columns => chart.total(category),
-    };
-    (0..chart.categories.len()).map(height).fold(0.0, f64::max)
-}
-
 /// A round distance between grid lines, which gives five of them at most.
 fn grid_step(chart: &Chart) -> f64 {
-    let highest = highest(chart);
+    let highest = chart.highest();
     let unit = match chart.unit {
         Unit::Percent => 25.0,
         Unit::Millis if highest >= 120_000.0 => 60_000.0,
@@ -143,8 +137,9 @@ fn grid_step(chart: &Chart) -> f64 {
 }
 
 fn label_width(chart: &Chart) -> f64 {
-    let longest = chart.categories.iter().map(|name| name.chars().count().min(LABEL_LENGTH + 1)).max();
-    longest.unwrap_or_default() as f64 * CHARACTER
+    let of_character = |c: char| c.width().unwrap_or_default() as f64 * if c.is_uppercase() { 1.35 } else { 1.0 };
+    let of_label = |name: &String| name.chars().take(LABEL_LENGTH + 1).map(of_character).sum::<f64>();
+    chart.categories.iter().map(of_label).fold(0.0, f64::max) * CHARACTER
 }
 
 fn write_label(x: f64, y: f64, anchor: &str, label: &str, out: &mut String) -> fmt::Result {

@@ -2,7 +2,6 @@
 
 mod chart;
 
-use std::borrow::Cow;
 use std::fmt::{self, Write as _};
 use std::io::Write;
 use std::sync::LazyLock;
@@ -11,7 +10,8 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::layout::{self, NO_ROWS, Part, padded};
-use super::palette::{ACCENT, Tone, counted_status, look_of};
+use super::office::xml::escape;
+use super::palette::{ACCENT, INK, LINK, MUTED, RULE, Tone, WASH, counted_status, look_of};
 use super::placeholders::{Filling, Placeholders, template_text};
 use crate::format::{Format, Template};
 use crate::model::Status;
@@ -52,7 +52,7 @@ impl Format for Html {
 
 fn page(data: &ReportData) -> Result<String> {
     let title = escape(&data.title);
-    let orientation = if data.table.width() > 6 && data.lead.is_empty() { "landscape" } else { "portrait" };
+    let orientation = if layout::is_wide(data) { "landscape" } else { "portrait" };
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -93,7 +93,10 @@ fn parts_style() -> String {
         format!(".is-{} {{ --ink: #{ink:06x}; --wash: #{wash:06x}; --solid: #{solid:06x}; }}\n", status.name())
     });
     let tones = tones.concat();
-    format!("<style>\n@layer runform {{\n:root {{ --accent: #{ACCENT:06x}; }}\n{tones}{PARTS_STYLE}}}\n</style>\n")
+    let colours =
+        [("accent", ACCENT), ("text", INK), ("muted", MUTED), ("link", LINK), ("rule", RULE), ("ground", WASH)];
+    let colours = colours.map(|(name, colour)| format!("--report-{name}: #{colour:06x}; ")).concat();
+    format!("<style>\n@layer runform {{\n:root {{ {colours}}}\n{tones}{PARTS_STYLE}}}\n</style>\n")
 }
 
 fn parts(parts: &[Part]) -> Result<String> {
@@ -174,9 +177,4 @@ fn link(text: &str, url: &str) -> String {
 
 fn lines(text: &str) -> String {
     escape(text.trim_end()).replace('\n', "<br>")
-}
-
-/// Safe between tags and in a quoted attribute.
-fn escape(text: &str) -> Cow<'_, str> {
-    quick_xml::escape::escape(text::plain(text))
 }

@@ -146,7 +146,7 @@ fn chart_table(chart: &Chart) -> Table {
         ChartKind::Bars | ChartKind::Columns => chart.total(category),
     };
     let floor = if chart.unit == Unit::Percent { 100.0 } else { f64::MIN_POSITIVE };
-    let longest = (0..chart.categories.len()).map(length).fold(floor, f64::max);
+    let longest = chart.highest().max(floor);
     let rows = chart.categories.iter().enumerate().map(|(category, name)| {
         let values =
             (0..chart.series.len()).map(|series| chart.value(series, category).map(|value| chart.spell(value)));
