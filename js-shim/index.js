@@ -80,3 +80,4 @@ class RunformReporter {
 }
 
 module.exports = RunformReporter;
+module.exports.formatReportTable = require('./plugin-api.js').formatReportTable;

@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
+
+use crate::text;
 
 const TEMPORARY_PREFIX: &str = ".runform-unfinished-";
 
@@ -15,6 +17,24 @@ pub fn read_text(path: &Path) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed, "{} is not UTF-8 text; save it as UTF-8", path.display());
     Ok(text.into_owned())
+}
+
+/// Refuses a path that is no file, naming the file beside it that it most resembles.
+pub fn require(kind: &str, path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "the {kind} {} is a folder", path.display());
+    if path.exists() {
+        return Ok(());
+    }
+    let siblings = fs::read_dir(folder_of(path)).into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
+    let names: Vec<String> = siblings.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let nearest =
+        text::nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(|name| &**name));
+    let advice = nearest.map(|name| format!("; did you mean {}?", path.with_file_name(name).display()));
+    bail!("the {kind} {} does not exist{}", path.display(), advice.unwrap_or_default())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Creates a folder and its parents.
@@ -59,7 +79,7 @@ pub fn remove_temporaries(folder: &Path) {
 
 /// Writes a file beside `path` and renames it into place, so that readers see the old or the new, never a part.
 pub fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     create_folder(folder)?;
     write_temporary(folder, write)
         .and_then(|file| Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?))

@@ -30,6 +30,8 @@ pub mod report;
 
 pub mod format;
 
+pub mod plugin;
+
 pub mod publish;
 
 pub mod daemon;

@@ -4,6 +4,7 @@ mod folder_flags;
 mod merge;
 mod open;
 mod render;
+mod report;
 mod runs;
 
 use std::ffi::OsString;
@@ -36,6 +37,7 @@ enum Command {
     Merge(merge::Args),
     Render(render::Args),
     Open(open::Args),
+    Report(Box<report::Args>),
     Runs(runs::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
@@ -81,6 +83,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Merge(args) => merge::run(args),
         Command::Render(args) => render::run(args),
         Command::Open(args) => open::run(args),
+        Command::Report(args) => report::run(*args),
         Command::Runs(args) => runs::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }

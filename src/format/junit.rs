@@ -33,10 +33,10 @@ impl Format for Junit {
         &self,
         data: &ReportData,
         context: &Context,
-        template: Option<&Template>,
+        _: Option<&Template>,
         out: &mut (dyn Write + Send),
     ) -> Result<()> {
-        let results = results_for(self.name(), data, template)?;
+        let results = results_for(self.name(), data)?;
         let (faults, failures) = (run_faults(context)?, Failures::read(results)?);
         let mut suites = IndexMap::<_, Vec<&Item>>::new();
         for item in results {

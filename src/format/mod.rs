@@ -1,8 +1,10 @@
 //! Formats: each renders [`ReportData`] into a writer, as Testform's `IReportFormat` does.
 
+mod ctrf;
 pub mod document;
 mod junit;
 pub mod page;
+mod raw_json;
 mod results_json;
 mod test_results;
 
@@ -11,7 +13,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+pub use ctrf::Ctrf;
 pub use junit::Junit;
+pub use raw_json::RawJson;
 
 use crate::report::{Context, ReportData};
 
@@ -59,6 +63,7 @@ pub fn built_in() -> Vec<Box<dyn Format>> {
         Box::new(document::Docx),
         Box::new(document::Pdf),
         Box::new(Junit),
+        Box::new(Ctrf),
         Box::new(page::Page),
         Box::new(results_json::ResultsJson),
     ]

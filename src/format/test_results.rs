@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
-use super::Template;
 use crate::error::Usage;
 use crate::model::{Attempt, DetailRef, TestError};
 use crate::query::Item;
@@ -19,10 +18,7 @@ use crate::text;
 const TEXT_LIMIT: usize = 64 * 1024;
 
 /// The report's results, if it has any to give to this format.
-pub fn results_for<'a>(format: &str, data: &'a ReportData, template: Option<&Template>) -> Result<&'a [Item]> {
-    if let Some(template) = template {
-        bail!(Usage(format!("the {format} format takes no template, so it cannot use {}", template.path.display())));
-    }
+pub fn results_for<'a>(format: &str, data: &'a ReportData) -> Result<&'a [Item]> {
     match &data.results {
         Some(results) => Ok(results),
         None => bail!(Usage(format!(

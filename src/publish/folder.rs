@@ -64,6 +64,7 @@ impl Folder {
     }
 
     pub fn put(&self, Staged { name, file }: Staged) -> Result<()> {
+        ensure!(!self.holds(&name), "two reports are named {name}; give the one in `reports` another `out`");
         file.persist(self.path.join(&name))
             .map_err(|failure| failure.error)
             .with_context(|| self.cannot_write(&name))?;

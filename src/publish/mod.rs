@@ -1,5 +1,6 @@
 //! Writes a run's folder of reports.
 
+mod added;
 mod folder;
 mod outputs;
 mod status_file;
@@ -60,7 +61,9 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
 
     let (linked, staged) = std::thread::scope(|scope| {
         let stage = |output: &Output| folder.stage(&output.file, |out| output.write(context, out));
-        let threads: Vec<_> = outputs.iter().map(|output| scope.spawn(move || stage(output))).collect();
+        let mut threads: Vec<_> = outputs.iter().map(|output| scope.spawn(move || stage(output))).collect();
+        threads
+            .extend(project.settings.reports.iter().map(|entry| scope.spawn(|| added::stage(entry, context, &folder))));
         let linked = link_attachments(context, run, &folder);
         let staged =
             threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

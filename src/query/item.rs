@@ -90,6 +90,19 @@ impl Item {
         self.ties.as_ref().map_or(&[], |ties| &ties.bugs)
     }
 
+    /// Itself; but a test that automates several cases is one item for each.
+    pub fn for_each_case(&self) -> Vec<Self> {
+        let of_case = |case: &Arc<Resource>| {
+            let ties = Ties { cases: vec![case.clone()], bugs: self.bugs().to_vec() };
+            Self { ties: Some(Arc::new(ties)), ..self.clone() }
+        };
+        if self.cases().len() > 1 { self.cases().iter().map(of_case).collect() } else { vec![self.clone()] }
+    }
+
+    pub fn issue_number(&self) -> Option<u64> {
+        self.resource()?.issue_number()
+    }
+
     pub fn plans(&self) -> &[Arc<Resource>] {
         self.run.as_ref().map_or(&[], |run| &run.plans)
     }

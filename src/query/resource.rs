@@ -105,6 +105,12 @@ impl Resource {
         self.attribute("issueNumber").as_u64()
     }
 
+    /// A run's case keys with their statuses.
+    pub fn results(&self) -> impl Iterator<Item = (&str, &str)> {
+        let map = self.attribute("testcases").as_object().or(self.attribute("testcaseStatuses").as_object());
+        map.into_iter().flatten().map(|(key, status)| (key.as_str(), status.as_str().unwrap_or("unexecuted")))
+    }
+
     /// Its own status, in lower case.
     pub fn status(&self) -> String {
         let unset = if self.scope != Scope::Case && self.issue_number().is_some() { "active" } else { "unexecuted" };

@@ -48,12 +48,6 @@ pub fn managed_path(project_root: &Path) -> Option<PathBuf> {
     project_root.ancestors().filter(is_testforms).map(state_in).find(|path| path.is_file())
 }
 
-/// A run's case keys with their statuses.
-pub fn results_of(run: &Resource) -> impl Iterator<Item = (&str, &str)> {
-    let map = run.attribute("testcases").as_object().or(run.attribute("testcaseStatuses").as_object());
-    map.into_iter().flatten().map(|(key, status)| (key.as_str(), status.as_str().unwrap_or("unexecuted")))
-}
-
 impl StateFile {
     pub fn read(path: &Path) -> Result<Self> {
         let json = files::read_text(path)?;
@@ -107,7 +101,7 @@ impl StateFile {
         let bugs: Vec<Item> = self.bugs.iter().map(|bug| bug_item(bug, &cases, &runs)).collect();
         let (mut items, mut executed, mut orphans) = (Vec::new(), automated.clone(), Vec::new());
         for run in &self.runs {
-            for (key, status) in results_of(run) {
+            for (key, status) in run.results() {
                 let Some(case) = cases.find(key) else {
                     orphans.push(key);
                     continue;

@@ -80,7 +80,7 @@ impl RunStats {
         let is_active = |run: &super::Resource| match run.text("state").or(run.text("status")) {
             Some("open") => true,
             Some("closed") => false,
-            _ => super::state_file::results_of(run).any(|(_, status)| status.eq_ignore_ascii_case("pending")),
+            _ => run.results().any(|(_, status)| status.eq_ignore_ascii_case("pending")),
         };
         let active = runs.iter().filter(|run| is_active(run)).count();
         let named = items.into_iter().filter(|item| item.scope() == super::Scope::Plan).filter_map(Item::resource);

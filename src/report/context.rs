@@ -48,6 +48,7 @@ struct Selection {
     query: StateQuery,
     runs: Vec<Arc<Resource>>,
     items: Vec<Item>,
+    positions: Vec<usize>,
 }
 
 impl Context {
@@ -95,6 +96,11 @@ impl Context {
     /// What passes the targets and filters: results first, then runs, plans and bugs.
     pub fn items(&self) -> Result<&[Item]> {
         Ok(&self.selection()?.items)
+    }
+
+    /// Where each of [`Self::items`] is among the query's.
+    pub fn positions(&self) -> Result<&[usize]> {
+        Ok(&self.selection()?.positions)
     }
 
     /// The results among [`Self::items`].
@@ -174,11 +180,11 @@ impl Context {
             };
             let query = StateQuery::load(&origin, &targets)?;
             filters.iter().try_for_each(|filter| filter.check(&query.items))?;
-            let mut items: Vec<Item> =
-                query::select(&query.items, &targets, &[]).map(|index| query.items[index].clone()).collect();
-            let runs = query::runs_of(&items).into_iter().cloned().collect();
-            items.retain(|item| filters.iter().all(|filter| filter.passes(item)));
-            Ok(Selection { query, runs, items })
+            let mut positions: Vec<usize> = query::select(&query.items, &targets, &[]).collect();
+            let runs = query::runs_of(positions.iter().map(|at| &query.items[*at])).into_iter().cloned().collect();
+            positions.retain(|at| filters.iter().all(|filter| filter.passes(&query.items[*at])));
+            let items = positions.iter().map(|at| query.items[*at].clone()).collect();
+            Ok(Selection { query, runs, items, positions })
         })
     }
 }

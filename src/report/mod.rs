@@ -7,6 +7,8 @@ mod history;
 pub mod parts;
 mod results;
 mod summary;
+mod testform;
+mod variables;
 
 use anyhow::Result;
 
@@ -15,6 +17,7 @@ pub use data::{Block, Cell, Chart, ChartKind, Link, Metric, Notice, ReportData, 
 pub use frame::framed;
 pub use results::Results;
 pub use summary::Summary;
+pub use variables::read_variables;
 
 use crate::query::Coverage;
 
@@ -39,5 +42,7 @@ pub trait Report: Send + Sync {
 
 /// Every built-in report, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Report>> {
-    vec![Box::new(Results), Box::new(Summary)]
+    let mut reports: Vec<Box<dyn Report>> = vec![Box::new(Results), Box::new(Summary)];
+    reports.extend(testform::built_in());
+    reports
 }

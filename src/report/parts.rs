@@ -32,6 +32,14 @@ impl<'a> Column<'a> {
         Self::new("Status", |item| Cell::Status(item.shown_status()))
     }
 
+    pub fn run() -> Self {
+        Self::new("Test Run", |item| joined(item.run.as_ref().map(|run| &run.id)))
+    }
+
+    pub fn reason() -> Self {
+        Self::new("Reason", |item| joined(item.test().map(|test| &test.reason)))
+    }
+
     pub fn project() -> Self {
         Self::new("Project", |item| joined([item.variant()])).optional()
     }
@@ -103,18 +111,35 @@ pub fn grouped_table<'a>(
     Ok(Table::new(headers, all))
 }
 
-/// A row for each item, with the user fields of `-fields` after the columns. Without that flag, `all_fields` decides.
-pub fn item_table(context: &Context, items: &[Item], mut columns: Vec<Column>, all_fields: bool) -> Result<Table> {
-    columns.retain(|column| !column.optional || items.iter().any(|item| (column.cell)(item) != Cell::Empty));
-    for field in user_fields(context, items, all_fields)? {
-        let header = title_case(field.name());
-        if !columns.iter().any(|column| column.header.eq_ignore_ascii_case(&header)) {
-            columns.push(Column::new(header, move |item| joined(field.values(item))));
+/// The columns that apply to some items.
+pub struct ItemColumns<'a>(Vec<Column<'a>>);
+
+impl<'a> ItemColumns<'a> {
+    /// Adds the user fields of `-fields`; without that flag, `all_fields` decides.
+    pub fn new(context: &Context, items: &[Item], mut columns: Vec<Column<'a>>, all_fields: bool) -> Result<Self> {
+        columns.retain(|column| !column.optional || items.iter().any(|item| (column.cell)(item) != Cell::Empty));
+        for field in user_fields(context, items, all_fields)? {
+            let header = group_header(&field);
+            if !columns.iter().any(|column| column.header.eq_ignore_ascii_case(&header)) {
+                columns.push(Column::new(header, move |item| joined(field.values(item))));
+            }
         }
+        Ok(Self(columns))
     }
-    let headers = columns.iter().map(|column| column.header.clone()).collect();
-    let row = |item: &&Item| columns.iter().map(|column| (column.cell)(item)).collect();
-    grouped_table(context, items, headers, |items| items.iter().map(row).collect())
+
+    pub fn headers(&self) -> Vec<String> {
+        self.0.iter().map(|column| column.header.clone()).collect()
+    }
+
+    pub fn cells(&self, item: &Item) -> Vec<Cell> {
+        self.0.iter().map(|column| (column.cell)(item)).collect()
+    }
+}
+
+/// A row for each item.
+pub fn item_table(context: &Context, items: &[Item], columns: Vec<Column>, all_fields: bool) -> Result<Table> {
+    let columns = ItemColumns::new(context, items, columns, all_fields)?;
+    grouped_table(context, items, columns.headers(), |items| items.iter().map(|item| columns.cells(item)).collect())
 }
 
 fn user_fields(context: &Context, items: &[Item], all_by_default: bool) -> Result<Vec<Field>> {
@@ -211,8 +236,8 @@ pub fn tally_cells(stats: &Stats, whole: &Stats) -> Vec<Cell> {
 }
 
 /// A chart of the statuses and, under `-groupBy`, each group's counts.
-pub fn overview(context: &Context) -> Result<Vec<Section>> {
-    let (results, whole) = (context.results()?, context.stats()?);
+pub fn overview(context: &Context, results: &[Item]) -> Result<Vec<Section>> {
+    let whole = Stats::of(results);
     if results.is_empty() {
         return Ok(Vec::new());
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::parts::{Column, item_table, joined, overview, status_metrics};
+use super::parts::{Column, item_table, overview, status_metrics};
 use super::{Cell, Context, Metric, Report, ReportData, Table, framed};
 use crate::model::{Attempt, Status};
 use crate::query::Item;
@@ -39,7 +39,7 @@ impl Report for Results {
         Ok(ReportData {
             verdict: header.map(|run| run.status),
             metrics,
-            lead: overview(context)?,
+            lead: overview(context, results)?,
             table: Table { caption: Some("Tests".into()), ..table },
             results: Some(results.to_vec()),
             ..framed("Test Results", context)?
@@ -60,11 +60,10 @@ fn columns(of_several_runs: bool) -> Vec<Column<'static>> {
         };
         Column::new(header, of_item).optional()
     };
-    let run = Column::new("Test Run", |item| joined(item.run.as_ref().map(|run| &run.id)));
     let columns = [
         Column::status(),
         Column::new("Test", |item| item.title().into_owned()),
-        Column::new("Reason", |item| joined(item.test().map(|test| &test.reason))),
+        Column::reason(),
         Column::project(),
         Column::new("File", file),
         Column::new("Duration", |item| item.test().map(|test| Cell::Duration(test.duration()))),
@@ -73,5 +72,5 @@ fn columns(of_several_runs: bool) -> Vec<Column<'static>> {
         link("Trace", |attempt| attempt.trace_url.as_ref()),
         link("OTel trace", |attempt| attempt.otel_trace_url.as_ref()),
     ];
-    columns.into_iter().chain(of_several_runs.then_some(run)).collect()
+    columns.into_iter().chain(of_several_runs.then(Column::run)).collect()
 }

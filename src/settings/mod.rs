@@ -1,6 +1,7 @@
 //! The project folder and its `runform.yml`.
 
 mod history;
+mod reports;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
 pub use history::{Gate, Keep, Percent, Reach, Size};
+pub use reports::ReportOptions;
 pub use values::{Rule, Settings, from_json, one_or_many};
 
 use crate::files;

@@ -1,5 +1,6 @@
 //! The keys of `runform.yml`, which reporter options and flags share.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::history::{self, Gate, Keep, Reach};
+use super::reports::{self, ReportOptions};
 use crate::error::unknown;
 use crate::model::Status;
 
@@ -21,6 +23,11 @@ pub struct Settings {
     /// Which files the report folder gets.
     #[serde(deserialize_with = "one_or_many")]
     pub format: Vec<String>,
+    /// Further reports for the report folder.
+    #[serde(deserialize_with = "reports::entries")]
+    pub reports: Vec<ReportOptions>,
+    /// The seconds that one call of a plug-in may take.
+    pub plugin_timeout: Option<NonZeroU32>,
     /// Embeds screenshots in `index.html`, so that it can be sent alone.
     pub single_file: bool,
     /// Keeps a separate history, such as `smoke` or `nightly`.

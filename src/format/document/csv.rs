@@ -40,7 +40,7 @@ fn field(cell: &Cell) -> Cow<'_, str> {
     match cell {
         Cell::Text(text) | Cell::Code(text) => inert(text),
         Cell::Status(name) => inert(name),
-        Cell::Link(link) => inert(&link.text),
+        Cell::Link(link) => inert(&link.url),
         Cell::Duration(millis) => millis.to_string().into(),
         Cell::Time(time) => text::iso_time(*time).into(),
         Cell::Empty | Cell::Number(_) | Cell::Percent(_) => cell.text(),

@@ -72,8 +72,9 @@ fn value(cell: &Cell) -> Value {
         Cell::Number(number) => json!(number),
         Cell::Duration(millis) => json!(millis),
         Cell::Time(time) => text::iso_time(*time).into(),
+        Cell::Link(link) => plain(&link.url).into(),
         Cell::Status(name) => plain(name).into(),
-        Cell::Empty | Cell::Text(_) | Cell::Code(_) | Cell::Percent(_) | Cell::Link(_) => plain(&cell.text()).into(),
+        Cell::Empty | Cell::Text(_) | Cell::Code(_) | Cell::Percent(_) => plain(&cell.text()).into(),
     }
 }
 

@@ -19,4 +19,5 @@ pub use html::Html;
 pub use json::Json;
 pub use markdown::Markdown;
 pub use pdf::Pdf;
+pub use placeholders::template_text;
 pub use xlsx::Xlsx;
