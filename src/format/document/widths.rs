@@ -9,6 +9,7 @@ const SAMPLE: usize = 2000;
 /// A longer word is broken, and a longer line wrapped.
 const LONGEST_WORD: f64 = 22.0;
 const LONGEST_LINE: f64 = 64.0;
+const SHORTEST_LINE: f64 = 18.0;
 const PADDING: f64 = 2.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +31,9 @@ pub fn of_columns(table: &Table) -> Vec<Width> {
             width.least = width.least.max(if wraps { widest(text.split_whitespace()) * scale(cell) } else { line });
             width.best = width.best.max(line);
         }
-        Width { least: width.least.min(LONGEST_WORD) + PADDING, best: width.best.min(LONGEST_LINE) + PADDING }
+        // Single words stray furthest from the average letter's width, and sentences need room for a few words.
+        let least = (width.least * 1.15).max(width.best.min(SHORTEST_LINE)).min(LONGEST_WORD);
+        Width { least: least + PADDING, best: width.best.clamp(least, LONGEST_LINE) + PADDING }
     };
     (0..table.width()).map(of_column).collect()
 }
@@ -72,7 +75,7 @@ fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> f64 {
 /// Bold capitals and fixed-width letters are wider than ordinary ones.
 fn scale(cell: &Cell) -> f64 {
     match cell {
-        Cell::Status(_) => 1.35,
+        Cell::Status(_) => 1.25,
         Cell::Code(_) => 1.1,
         _ => 1.0,
     }

@@ -108,12 +108,13 @@ fn text_stays_text_and_what_shares_the_markers_row_is_kept() {
 fn an_excel_table_keeps_its_header_and_grows() {
     let with_marker_in = |row| {
         template(move |sheet| {
-            sheet.write(0, 0, "Mine").unwrap().write(row, 0, "${table}").unwrap();
+            sheet.write(0, 0, "Of ${date}").unwrap().write(row, 0, "${table}").unwrap();
             sheet.add_table(0, 0, 1, 0, &Table::new()).unwrap();
         })
     };
     let file = render(&Xlsx, &listing(&["a", "b", "c"]), Some(&with_marker_in(1))).unwrap();
-    assert_eq!(first_column(&file), ["Mine", "a", "b", "c"]);
+    assert_eq!(first_column(&file), ["Of 04/03/2026", "a", "b", "c"]);
+    assert!(part(&file, "xl/tables/table1.xml").contains(r#"name="Of 04/03/2026""#));
     assert_eq!(part(&file, "xl/tables/table1.xml").matches(r#"ref="A1:A4""#).count(), 2);
     let error = render(&Xlsx, &listing(&["a"]), Some(&with_marker_in(0))).unwrap_err();
     assert!(format!("{error:#}").contains("put it in the row below"));

@@ -22,7 +22,7 @@ const PAGE_STYLE: &str = include_str!("page.css");
 const PARTS_STYLE: &str = include_str!("parts.css");
 
 /// Text longer than this may break anywhere; shorter text keeps its words whole and so widens its column.
-const LONG_WORD: usize = 24;
+const LONG_TEXT: usize = 24;
 
 pub struct Html;
 
@@ -150,7 +150,8 @@ fn write_table(table: &Table, out: &mut String) -> fmt::Result {
         for (value, column) in padded(row, columns.len()).zip(&columns) {
             let class = match value {
                 _ if column.numeric => " class=\"figure\"",
-                _ if value.text().split_whitespace().any(|word| word.len() > LONG_WORD) => " class=\"long\"",
+                Cell::Time(_) => " class=\"time\"",
+                _ if value.text().len() > LONG_TEXT => " class=\"long\"",
                 _ => "",
             };
             write!(out, "<td{class}>{}</td>", cell(value))?;

@@ -67,13 +67,17 @@ pub fn fill_shapes_and_properties(package: &mut Package, placeholders: &Placehol
     Ok(())
 }
 
+pub fn fill_line(line: &str, placeholders: &Placeholders, escape: fn(&str) -> String) -> Result<String> {
+    placeholders.replace(line, |filling| match filling {
+        Filling::Value(value) => Ok(escape(&text::one_line(&value.text()))),
+        Filling::Marker(_) => Ok(String::new()),
+    })
+}
+
 /// Fills the values in an element that holds nothing but one line of text.
 pub fn fill_text(element: &mut Element, placeholders: &Placeholders, escape: fn(&str) -> String) -> Result<()> {
     let before = element.text();
-    let filled = placeholders.replace(&before, |filling| match filling {
-        Filling::Value(value) => Ok(escape(&text::one_line(&value.text()))),
-        Filling::Marker(_) => Ok(String::new()),
-    })?;
+    let filled = fill_line(&before, placeholders, escape)?;
     if filled != before {
         element.set_text(filled);
     }

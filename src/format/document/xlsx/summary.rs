@@ -145,6 +145,10 @@ impl<'a> Summary<'a> {
                         }
                     };
                     match is_figure {
+                        // A whole run reads better in minutes than in the seconds that columns are summed in.
+                        true if matches!(value, Cell::Duration(_)) => {
+                            self.place(span, &value.text().into_owned().into(), 16.0, tile)?
+                        }
                         true => self.place(span, value, 16.0, tile)?,
                         false => {
                             self.place(span, &(*label).into(), 10.0, |format| tile(format.set_font_color(MUTED)))?

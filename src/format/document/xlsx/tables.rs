@@ -44,7 +44,7 @@ pub fn sheet(table: &Table, name: &str, title: &str) -> Result<Worksheet> {
                 formats.entry(look).or_insert_with(|| look.format()),
             )?;
         }
-        if let Some(height) = capped_height(row, &widths) {
+        if let Some(height) = row_height(row, &widths) {
             sheet.set_row_height(number, height)?;
         }
     }
@@ -56,15 +56,15 @@ pub fn sheet(table: &Table, name: &str, title: &str) -> Result<Worksheet> {
     Ok(sheet)
 }
 
-/// The height for a row that would otherwise grow to fill the screen.
-pub fn capped_height(row: &[Cell], widths: &[f64]) -> Option<f64> {
-    let is_tall = |(cell, width): (&Cell, &f64)| match cell {
-        Cell::Text(text) | Cell::Code(text) if text.len() as f64 > *width || text.contains('\n') => {
-            widths::lines(cell, *width) > MOST_LINES
-        }
-        _ => false,
+/// The height of a row whose text wraps. Not every program fits rows, and Excel would let one fill the screen.
+pub fn row_height(row: &[Cell], widths: &[f64]) -> Option<f64> {
+    let lines = |(cell, width): (&Cell, &f64)| match cell {
+        Cell::Text(text) | Cell::Code(text) if text.len() as f64 * 1.2 < *width && !text.contains('\n') => 1,
+        Cell::Text(_) | Cell::Code(_) | Cell::Link(_) => widths::lines(cell, *width),
+        _ => 1,
     };
-    row.iter().zip(widths).any(is_tall).then_some(MOST_LINES as f64 * LINE_HEIGHT)
+    let most = row.iter().zip(widths).map(lines).max().filter(|lines| *lines > 1)?;
+    Some(most.min(MOST_LINES) as f64 * LINE_HEIGHT)
 }
 
 /// An empty sheet that prints one page wide, with the title and page numbers at the foot.

@@ -13,7 +13,7 @@ use super::{Book, columns, room};
 use crate::format::document::layout::{padded, sheet_text};
 use crate::format::document::office::xml::{self, Element, Node};
 use crate::format::document::xlsx::cells::{self, Look, MOST_LINKS, MOST_ROWS, Value};
-use crate::format::document::xlsx::tables::capped_height;
+use crate::format::document::xlsx::tables::row_height;
 use crate::model::Status;
 use crate::report::{Notice, Table};
 use crate::text;
@@ -91,7 +91,7 @@ pub fn insert_table(book: &mut Book, index: usize, marker: Position, table: &Tab
     let (mut in_marker_row, mut new_rows) = (String::new(), String::new());
     for (number, row) in (top..).zip(header.then_some(None).into_iter().chain(table.rows.iter().map(Some))) {
         let out = if number == marker_row { &mut in_marker_row } else { &mut new_rows };
-        match row.and_then(|row| capped_height(row, &widths)) {
+        match row.and_then(|row| row_height(row, &widths)) {
             Some(height) => write!(out, "<row r=\"{number}\" ht=\"{height}\" customHeight=\"1\">")?,
             None => write!(out, "<row r=\"{number}\">")?,
         }

@@ -47,6 +47,7 @@ pub fn fill(package: Package, data: &ReportData, placeholders: &Placeholders) ->
         let marker = values::fill(&mut sheet.root, &strings, placeholders, &mut book.styles);
         markers.push(marker.with_context(|| format!("the sheet `{}`", sheet.name))?);
     }
+    values::fill_column_names(&mut book.package, placeholders)?;
     let unplaced = placeholders.unplaced_notices();
     let notices: Vec<_> =
         unplaced.iter().filter_map(|part| if let Part::Notice(notice) = part { Some(*notice) } else { None }).collect();

@@ -114,10 +114,9 @@ fn move_areas(root: &mut Element, insertion: &Insertion) {
             }
             _ => Stretch::Never,
         };
-        // An Excel table that begins below the marker is not the marker's.
-        let own = Insertion { spare_row: insertion.spare_row && !element.is("table"), ..insertion.clone() };
-        move_attribute(element, "ref", home, stretch, &own);
-        move_attribute(element, "sqref", home, stretch, &own);
+
+        move_attribute(element, "ref", home, stretch, insertion);
+        move_attribute(element, "sqref", home, stretch, insertion);
         if let Some(area) = element.child_mut("sqref") {
             area.set_text(insertion.formula(&area.text(), home, stretch));
         }

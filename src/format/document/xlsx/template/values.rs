@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::references::{Area, Position, cell_name, rewrite};
 use super::styles::Styles;
 use crate::format::document::layout::sheet_text;
+use crate::format::document::office::package::Package;
 use crate::format::document::office::runs;
 use crate::format::document::office::xml::Element;
 use crate::format::document::placeholders::{Filling, Placeholders};
@@ -100,6 +101,19 @@ pub fn fill(
     Ok(marker)
 }
 
+/// An Excel table repeats its headers in its own part, and Excel calls the file damaged if they differ.
+pub fn fill_column_names(package: &mut Package, placeholders: &Placeholders) -> Result<()> {
+    package.of_type(".table+xml")?.iter().try_for_each(|part| {
+        package.edit(part, |table| {
+            for column in table.find_all("tableColumn") {
+                column
+                    .set("name", runs::fill_line(column.get("name").unwrap_or_default(), placeholders, str::to_owned)?);
+            }
+            Ok(())
+        })
+    })
+}
+
 fn set_number(cell: &mut Element, value: &Cell, styles: &mut Styles) -> bool {
     let (Value::Number(number), Look::Number(format)) = cells::typed(value) else { return false };
     let mut content = Element::new("v");
@@ -109,4 +123,18 @@ fn set_number(cell: &mut Element, value: &Cell, styles: &mut Styles) -> bool {
     cell.unset("t");
     cell.set("s", styles.with_number_format(cell.number("s").unwrap_or_default(), format));
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shared_formula_becomes_each_cells_own() {
+        let rows = r#"<row r="2"><c r="B2"><f t="shared" ref="B2:C3" si="0">A2*$A$1+A$2</f><v>1</v></c></row>
+            <row><c/><c/><c t="str"><f t="shared" si="0"/><v>old</v></c></row>"#;
+        let mut sheet = Element::parse(&format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")).unwrap();
+        spell_out(&mut sheet);
+        assert!(sheet.to_string().contains(r#"<c r="C3"><f>B3*$A$1+B$2</f></c>"#), "{sheet}");
+    }
 }
