@@ -30,6 +30,11 @@ pub trait Format: Send + Sync {
     /// With its dot.
     fn extension(&self) -> &str;
 
+    /// The format under whose name its templates are declared and found.
+    fn template_format(&self) -> &str {
+        self.name()
+    }
+
     /// Binary output never goes to stdout.
     fn is_binary(&self) -> bool {
         false

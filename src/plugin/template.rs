@@ -27,7 +27,7 @@ pub fn resolve(
         None => {}
     }
     if let Some(plugin) = &report.plugin {
-        match plugin.template(format.name(), context)? {
+        match plugin.template(format.template_format(), context)? {
             Some(Content::Text(path)) => {
                 let path = path.replace('\\', "/");
                 let beside_plugin = Some(plugin_folder.join(&path)).filter(|path| path.is_file());
@@ -41,7 +41,7 @@ pub fn resolve(
             None => {}
         }
     }
-    let name = format!("report.{}", format.name());
+    let name = format!("report.{}", format.template_format());
     let entries = std::fs::read_dir(plugin_folder).into_iter().flatten().flatten();
     let found = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(&name)).map(|entry| entry.path()).min();
     found.as_deref().map(read).transpose()

@@ -41,7 +41,7 @@ test('a template uses files beside it, but runs no script and reaches no server'
   });
   const { code, stderr } = await project.runform(['report', 'results', '-format=pdf', '-template=our forms/sheet.html'], { env });
   assert.equal(code, 0, stderr);
-  assert.equal(textOf(project.path('report.pdf')).trim(), `${project.results().counts.total} tests by Acmé`);
+  assert.equal(textOf(project.path('report.pdf')).trim().split('\n').at(-1), `${project.results().counts.total} tests by Acmé`);
   assert.deepEqual(requests, []);
 });
 

@@ -23,7 +23,7 @@ pub struct Width {
 pub fn of_columns(table: &Table) -> Vec<Width> {
     let of_column = |index: usize| {
         let header = table.headers.get(index).map_or("", String::as_str);
-        let mut width = Width { least: widest(header.split_whitespace()) * 1.1, best: widest(header.lines()) * 1.1 };
+        let mut width = Width { least: widest(header.split_whitespace()), best: 0.0 };
         for cell in table.rows.iter().step_by(table.rows.len() / SAMPLE + 1).filter_map(|row| row.get(index)) {
             let text = cell.text();
             let line = widest(text.lines()) * scale(cell);
@@ -33,7 +33,10 @@ pub fn of_columns(table: &Table) -> Vec<Width> {
         }
         // Single words stray furthest from the average letter's width, and sentences need room for a few words.
         let least = (width.least * 1.15).max(width.best.min(SHORTEST_LINE)).min(LONGEST_WORD);
-        Width { least: least + PADDING, best: width.best.clamp(least, LONGEST_LINE) + PADDING }
+        Width {
+            least: least + PADDING,
+            best: width.best.max(widest(header.lines()) * 1.1).clamp(least, LONGEST_LINE) + PADDING,
+        }
     };
     (0..table.width()).map(of_column).collect()
 }

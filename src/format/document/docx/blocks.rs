@@ -16,7 +16,7 @@ use crate::report::{Cell, Table};
 use crate::text;
 
 /// About how wide a character of a cell is, in twentieths of a point.
-const CHARACTER: f64 = 92.0;
+const CHARACTER: f64 = 84.0;
 const MOST_COLUMNS: usize = 63;
 /// A row with more text than this may continue on the next page; Word would cut off one that cannot.
 const UNBROKEN_ROW: usize = 600;

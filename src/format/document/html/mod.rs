@@ -21,7 +21,8 @@ use crate::text;
 const PAGE_STYLE: &str = include_str!("page.css");
 const PARTS_STYLE: &str = include_str!("parts.css");
 
-/// Text longer than this may break anywhere; shorter text keeps its words whole and so widens its column.
+/// Short text stays on one line, long text may break anywhere, and what lies between keeps its words whole.
+const SHORT_TEXT: usize = 14;
 const LONG_TEXT: usize = 24;
 
 pub struct Html;
@@ -150,9 +151,9 @@ fn write_table(table: &Table, out: &mut String) -> fmt::Result {
         for (value, column) in padded(row, columns.len()).zip(&columns) {
             let class = match value {
                 _ if column.numeric => " class=\"figure\"",
-                Cell::Time(_) => " class=\"time\"",
+                _ if matches!(value, Cell::Time(_)) || value.text().len() <= SHORT_TEXT => "",
                 _ if value.text().len() > LONG_TEXT => " class=\"long\"",
-                _ => "",
+                _ => " class=\"words\"",
             };
             write!(out, "<td{class}>{}</td>", cell(value))?;
         }

@@ -52,6 +52,10 @@ impl Format for Pdf {
         ".pdf"
     }
 
+    fn template_format(&self) -> &str {
+        Html.name()
+    }
+
     fn is_binary(&self) -> bool {
         true
     }

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::model::Status;
-use crate::report::{Cell, Chart, ChartKind, Series, Table, Unit};
+use crate::report::{Cell, Chart, ChartKind, ReportData, Series, Table, Unit};
 
 const MOST_BARS: usize = 25;
 
-pub fn chart(table: &Table) -> Option<Chart> {
-    counts_by_row(table).or_else(|| rows_by_status(table))
+pub fn chart(data: &ReportData) -> Option<Chart> {
+    counts_by_row(&data.table).or_else(|| rows_by_status(&data.table)).or_else(|| counted_metrics(data))
 }
 
 /// For a table with columns such as Passed and Failed; else for one without statuses, its first column of figures.
@@ -49,13 +49,29 @@ fn rows_by_status(table: &Table) -> Option<Chart> {
             *counts.entry(name).or_default() += 1.0;
         }
     }
-    counts.retain(|_, count| *count > 0.0);
-    Some(Chart {
-        title: "Rows by status".into(),
+    bars(
+        "Rows by status",
+        counts.into_iter().filter(|(_, count)| *count > 0.0).map(|(name, count)| (name.to_uppercase(), count)),
+    )
+}
+
+fn counted_metrics(data: &ReportData) -> Option<Chart> {
+    let counts = data.metrics.iter().filter_map(|metric| match metric.value {
+        Cell::Number(count) if count >= 0.0 => Some((metric.label.clone()?, count)),
+        _ => None,
+    });
+    bars("Figures", counts).filter(|chart| chart.categories.len() > 1 && chart.highest() > 0.0)
+}
+
+fn bars(title: &str, counts: impl Iterator<Item = (String, f64)>) -> Option<Chart> {
+    let (categories, values): (Vec<_>, _) = counts.take(MOST_BARS).map(|(name, count)| (name, Some(count))).unzip();
+    let series = vec![Series { name: "Count".into(), status: None, values }];
+    (!categories.is_empty()).then(|| Chart {
+        title: title.into(),
         kind: ChartKind::Bars,
         unit: Unit::Count,
-        categories: counts.keys().map(|name| name.to_uppercase()).collect(),
-        series: vec![Series { name: "Rows".into(), status: None, values: counts.into_values().map(Some).collect() }],
+        categories,
+        series,
     })
 }
 

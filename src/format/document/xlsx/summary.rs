@@ -25,8 +25,8 @@ const ROOM: f64 = COLUMNS as f64 * COLUMN_WIDTH;
 const WHOLE: Range<u16> = 0..COLUMNS;
 /// Excel's limit, in points.
 const TALLEST_ROW: f64 = 409.0;
-/// A section's table with more rows or columns gets a sheet of its own, as the main table always does.
-const SMALL_TABLE: (usize, usize) = (15, 8);
+/// A table that is longer, or too wide for the page, is only on a sheet of its own. The main table always has one.
+const SMALL_TABLE: usize = 15;
 
 struct Summary<'a> {
     data: &'a ReportData,
@@ -59,7 +59,7 @@ pub fn sheets(data: &ReportData) -> Result<Vec<Worksheet>> {
     summary.title()?;
     let mut parts = layout::body(data);
     let has_chart = parts.iter().any(|part| matches!(part, Part::Chart(_)));
-    let overview = if has_chart { None } else { overview::chart(&data.table) };
+    let overview = if has_chart { None } else { overview::chart(data) };
     let top =
         parts.iter().take_while(|part| matches!(part, Part::Notice(_) | Part::Links(_) | Part::Metrics(_))).count();
     parts.splice(top..top, overview.as_ref().map(Part::Chart));
@@ -163,14 +163,13 @@ impl<'a> Summary<'a> {
 
     fn table(&mut self, table: &Table) -> Result<()> {
         let is_main = std::ptr::eq(table, &self.data.table);
-        let is_small = table.rows.len() <= SMALL_TABLE.0 && table.width() <= SMALL_TABLE.1;
-        // Amid sections, a small main table is also shown in its place, so that the page reads through.
-        let is_shown = is_small && !(is_main && self.heading.is_none());
+        let widths = widths::of_columns(table);
+        let is_small = table.rows.len() <= SMALL_TABLE && widths.iter().map(|width| width.least).sum::<f64>() <= ROOM;
         if table.rows.is_empty() {
             self.line(&NO_ROWS.into(), |_| prose())?;
-        } else if is_shown {
+        } else if is_small {
             let columns = table.columns();
-            let spans = spans(&widths::share(&widths::of_columns(table), ROOM));
+            let spans = spans(&widths::share(&widths, ROOM));
             for (column, span) in columns.iter().zip(&spans) {
                 self.place(span.clone(), &column.header.into(), 11.0, |_| {
                     Look::Header { numeric: column.numeric }.format()
@@ -189,7 +188,7 @@ impl<'a> Summary<'a> {
                 [&self.sheet, &self.chart_data].into_iter().chain(&self.tables).map(Worksheet::name).collect();
             let name = tables::sheet_name(self.heading.unwrap_or("Results"), &taken);
             self.tables.push(tables::sheet(table, &name, &self.data.title)?);
-            if !is_shown && !table.rows.is_empty() {
+            if !is_small && !table.rows.is_empty() {
                 let words = format!("{} on the sheet “{name}”", text::plural(table.rows.len(), "row"));
                 let (link, format) =
                     (Url::new(format!("internal:'{name}'!A1")).set_text(words), unruled(Look::Link.format()));
