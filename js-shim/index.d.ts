@@ -51,6 +51,8 @@ declare namespace RunformReporter {
     reports?: (string | AddedReport)[];
     /** The seconds that one call of a plug-in may take. Default: 30. */
     pluginTimeout?: number;
+    /** Which tests get an execution report. It overrules `utils/reporting.json`, but not a plan's file. Default: `always`. */
+    createReport?: 'always' | 'failures' | 'never';
     /** Keeps a separate history, such as `smoke` or `nightly`. */
     plan?: string;
     /** Tells these tests from those of other suites that share the store. */

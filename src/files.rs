@@ -86,6 +86,33 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Resul
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Replaces a small file's content in place, which costs a tenth of a rename or a truncation on ext4.
+/// A link is replaced instead, so that nothing changes under another name.
+pub fn overwrite(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW);
+    let opened = options.write(true).create(true).open(path).and_then(|file| Ok((file.metadata()?, file)));
+    match opened {
+        Ok((found, mut file)) if !has_other_names(&found) => {
+            file.write_all(content)?;
+            if found.len() > content.len() as u64 { file.set_len(content.len() as u64) } else { Ok(()) }
+        }
+        Err(error) if !path.is_symlink() => Err(error),
+        _ => fs::remove_file(path).and_then(|()| fs::write(path, content)),
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(file) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &fs::Metadata) -> bool {
+    false
+}
+
 /// Waits for the operating system's lock on `path`. It is released on drop, or when the process dies.
 pub fn lock(path: &Path) -> Result<File> {
     let locked = File::options().create(true).append(true).read(true).open(path).and_then(|file| {

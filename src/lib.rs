@@ -32,6 +32,8 @@ pub mod format;
 
 pub mod plugin;
 
+pub mod explain;
+
 pub mod publish;
 
 pub mod daemon;

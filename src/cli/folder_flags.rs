@@ -16,6 +16,10 @@ pub struct FolderFlags {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     format: Option<Vec<String>>,
 
+    /// Which tests get an execution report, unless their plan says [default: always]
+    #[arg(long, value_name = "WHEN", value_parser = ["always", "failures", "never"], ignore_case = true)]
+    create_report: Option<String>,
+
     /// Embed screenshots in index.html, so that it can be sent alone
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -8,12 +8,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashSet;
+use itertools::Itertools;
 use tempfile::NamedTempFile;
 
 use crate::files;
 
 /// Lists our files, one to a line. Not hidden, since CI artifacts leave hidden files out.
 const MANIFEST: &str = "runform-files.txt";
+const FOREIGN: &str = "a file that Runform did not write has that name; move it, or choose another folder with --out";
 
 pub fn is_report_folder(path: &Path) -> bool {
     path.join(MANIFEST).is_file()
@@ -88,6 +90,47 @@ impl Folder {
         Ok(())
     }
 
+    /// Prepares for [`Self::overwrite`], with one write to the list and one look at each folder.
+    pub fn claim_many<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+        for name in names.clone().unique_by(|name| folder_part(name)) {
+            ensure!(!self.leads_through_link(name), "{}: its folder is a link", self.cannot_write(name));
+        }
+        self.record_claim(names)
+    }
+
+    /// Writes a small file straight into its place, so that whoever reads it meanwhile may see a part.
+    pub fn overwrite(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.path.join(name);
+        let written = if self.earlier.contains(name) {
+            files::overwrite(&path, text.as_bytes())
+        } else {
+            File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()))
+        };
+        let is_foreign = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists);
+        ensure!(!is_foreign, "{}: {FOREIGN}", self.cannot_write(name));
+        // Even a part of it is ours.
+        locked(&self.current).insert(name.to_owned());
+        written.with_context(|| self.cannot_write(name))
+    }
+
+    /// For a file whose name tells its content.
+    pub fn write_if_absent(&self, name: &str, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+        let path = self.path.join(name);
+        if !path.exists() {
+            self.record_claim([name])?;
+            let written = files::write_temporary(&self.path, write).and_then(|file| Ok(file.persist(&path)?));
+            written.with_context(|| self.cannot_write(name))?;
+        }
+        locked(&self.current).insert(name.to_owned());
+        Ok(())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        fs::remove_file(self.path.join(name)).with_context(|| self.cannot_write(name))?;
+        locked(&self.current).remove(name);
+        Ok(())
+    }
+
     pub fn holds(&self, name: &str) -> bool {
         locked(&self.current).contains(name)
     }
@@ -122,20 +165,17 @@ impl Folder {
         for name in names.clone() {
             ensure!(is_inside(name), "it is outside the report folder");
             let is_free = self.earlier.contains(name) || self.path.join(name).symlink_metadata().is_err();
-            ensure!(
-                is_free,
-                "a file that Runform did not write has that name; move it, or choose another folder with --out"
-            );
+            ensure!(is_free, FOREIGN);
         }
         self.record_claim(names)
     }
 
     /// Lists files before they are written, so that they are known as ours even if this process dies.
     fn record_claim<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let (mut lines, mut folders) = (String::new(), BTreeSet::new());
+        let (mut lines, mut folders) = (String::new(), HashSet::default());
         for name in names {
             lines.extend([name, "\n"]);
-            folders.extend(Path::new(name).parent());
+            folders.insert(folder_part(name));
         }
         folders.into_iter().try_for_each(|folder| files::create_folder(&self.path.join(folder)))?;
         locked(&self.manifest).write_all(lines.as_bytes()).with_context(|| self.cannot_write(MANIFEST))
@@ -148,6 +188,10 @@ impl Folder {
     fn cannot_write(&self, name: &str) -> String {
         format!("cannot write {}", self.path.join(name).display())
     }
+}
+
+fn folder_part(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn parents(name: &str) -> impl Iterator<Item = &Path> {

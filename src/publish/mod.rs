@@ -1,6 +1,7 @@
 //! Writes a run's folder of reports.
 
 mod added;
+mod execution_reports;
 mod folder;
 mod outputs;
 mod status_file;
@@ -17,6 +18,7 @@ pub use outputs::Output;
 
 use self::folder::{Folder, Staged};
 use crate::error::notice;
+use crate::explain::Reports;
 use crate::format::page;
 use crate::report::Context;
 use crate::settings::Project;
@@ -58,21 +60,23 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
     let path = folder_of(project, &run.header.id);
     let folder = Folder::open(&path, project.settings.out.is_none())?;
     context.triage()?;
+    let mut faults = Vec::new();
+    let reports = Reports::of(project, run.clone(), &mut faults);
 
     let (linked, staged) = std::thread::scope(|scope| {
         let stage = |output: &Output| folder.stage(&output.file, |out| output.write(context, out));
         let mut threads: Vec<_> = outputs.iter().map(|output| scope.spawn(move || stage(output))).collect();
         threads
             .extend(project.settings.reports.iter().map(|entry| scope.spawn(|| added::stage(entry, context, &folder))));
-        let linked = link_attachments(context, run, &folder);
+        let linked = [link_attachments(context, run, &folder), execution_reports::write(&reports, &folder)];
         let staged =
             threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let styles = (outputs.iter().any(|output| output.file == INDEX) && !project.settings.single_file)
             .then(|| folder.stage(page::STYLE_SHEET_FILE, |out| Ok(out.write_all(page::STYLE_SHEET.as_bytes())?)));
         (linked, staged.chain(styles).collect::<Vec<_>>())
     });
-    let (mut ready, mut faults): (Vec<Staged>, Vec<_>) = itertools::Itertools::partition_result(staged.into_iter());
-    faults.extend(linked.err());
+    let (mut ready, unwritten): (Vec<Staged>, Vec<_>) = itertools::Itertools::partition_result(staged.into_iter());
+    faults.extend(unwritten.into_iter().chain(linked.into_iter().filter_map(Result::err)));
     // Whoever waits for the page finds all that it links to.
     ready.sort_by_key(|staged| staged.name == INDEX);
     faults.extend(ready.into_iter().filter_map(|staged| folder.put(staged).err()));

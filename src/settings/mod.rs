@@ -1,5 +1,6 @@
 //! The project folder and its `runform.yml`.
 
+mod create_report;
 mod history;
 mod reports;
 mod values;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
+pub use create_report::CreateReport;
 pub use history::{Gate, Keep, Percent, Reach, Size};
 pub use reports::ReportOptions;
 pub use values::{Rule, Settings, from_json, one_or_many};

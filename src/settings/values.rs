@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::CreateReport;
 use super::history::{self, Gate, Keep, Reach};
 use super::reports::{self, ReportOptions};
 use crate::error::unknown;
@@ -30,6 +31,8 @@ pub struct Settings {
     pub plugin_timeout: Option<NonZeroU32>,
     /// Embeds screenshots in `index.html`, so that it can be sent alone.
     pub single_file: bool,
+    /// Which tests get an execution report. It overrules `utils/reporting.json`, but not a plan's file.
+    pub create_report: Option<CreateReport>,
     /// Keeps a separate history, such as `smoke` or `nightly`.
     pub plan: Option<String>,
     /// Tells this suite's tests from those of others that share the store.

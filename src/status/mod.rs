@@ -5,10 +5,12 @@ pub mod cause;
 mod evidence;
 mod headline;
 mod rules;
+mod step;
 mod test;
 
 pub use attempt::{Judgement, judge};
 pub use headline::headline;
+pub use step::of_failed_step;
 pub use test::{Verdict, verdict};
 
 use crate::model::{Status, Test};
