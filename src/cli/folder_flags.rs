@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::history_flags::HistoryFlags;
+
 /// Serialised under the names of the settings that they override.
 #[derive(clap::Args, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,4 +26,8 @@ pub struct FolderFlags {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     single_file: bool,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    history: HistoryFlags,
 }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::folder_flags::FolderFlags;
+use super::gate::{self, GateFlags};
 use super::{Exit, overrides, project};
 use crate::error::notice;
 use crate::ingest::{self, Input, kept_events};
@@ -30,10 +31,6 @@ pub struct Args {
     #[serde(skip)]
     inputs: Vec<PathBuf>,
 
-    #[command(flatten)]
-    #[serde(flatten)]
-    folder: FolderFlags,
-
     /// Keep a separate history under this name, such as smoke or nightly
     #[arg(long, value_name = "NAME")]
     plan: Option<String>,
@@ -46,6 +43,18 @@ pub struct Args {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     rerun: bool,
+
+    /// Then apply the gate, and exit with 4 if it fails; any of the gate's flags implies it
+    #[arg(long = "gate")]
+    #[serde(skip)]
+    apply_gate: bool,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    folder: FolderFlags,
+
+    #[command(flatten)]
+    gate: GateFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -70,7 +79,14 @@ pub fn run(args: Args) -> Result<Exit> {
     bar.finish_and_clear();
     let committed = committed?;
     remove_kept_events(&inputs, &committed.run.header.problems);
-    Exit::after(&publish::recorded(project, committed, &outputs)?)
+    let published = publish::recorded(project, committed, &outputs)?;
+    let context = &published.context;
+    if (args.apply_gate || args.gate.any_given())
+        && !gate::passes(context.run()?, context.triage()?, &context.project.settings.gate, Vec::new())
+    {
+        return Ok(Exit::GateFailed);
+    }
+    Exit::after(&published)
 }
 
 /// They are unmasked, so they go as soon as the store has all of them.

@@ -1,8 +1,11 @@
 //! The command line: one file for each command.
 
 mod folder_flags;
+mod gate;
+mod history_flags;
 mod merge;
 mod open;
+mod prune;
 mod render;
 mod report;
 mod runs;
@@ -38,6 +41,7 @@ enum Command {
     Render(render::Args),
     Open(open::Args),
     Report(Box<report::Args>),
+    Gate(gate::Args),
     Runs(runs::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
@@ -84,6 +88,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Render(args) => render::run(args),
         Command::Open(args) => open::run(args),
         Command::Report(args) => report::run(*args),
+        Command::Gate(args) => gate::run(args),
         Command::Runs(args) => runs::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::{Exit, project};
+use super::{Exit, project, prune};
 use crate::error::notice;
 use crate::model::{RunHeader, Status};
 use crate::settings::Overrides;
@@ -29,11 +29,13 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
+    Prune(prune::Args),
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     match args.action.unwrap_or(Action::List { json: false }) {
         Action::List { json } => list(json),
+        Action::Prune(args) => prune::run(args),
     }
 }
 

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::History;
-use crate::model::{Key, RunHeader};
+use super::{Change, History, Triage};
+use crate::model::{Key, RunHeader, Test};
+use crate::text;
 
 #[derive(Debug)]
 pub struct CauseGroup {
@@ -31,6 +32,45 @@ pub struct FirstSeen {
 impl FirstSeen {
     fn of(run: &RunHeader) -> Self {
         Self { run: run.id.clone(), number: run.number, start: run.start, commit: run.build.commit.clone() }
+    }
+}
+
+/// A cause with those of its tests that fail the run.
+pub struct Problem<'a> {
+    pub cause: &'a CauseGroup,
+    /// Indexes into the run's tests, the new failures first.
+    pub tests: Vec<usize>,
+    /// How many are new failures.
+    pub new: usize,
+}
+
+impl Problem<'_> {
+    pub fn new_failures(&self) -> &[usize] {
+        &self.tests[..self.new]
+    }
+
+    /// `40 failures from 3 causes`.
+    pub fn count(problems: &[Self]) -> String {
+        let failures = problems.iter().map(|problem| problem.tests.len()).sum();
+        format!("{} from {}", text::plural(failures, "failure"), text::plural(problems.len(), "cause"))
+    }
+}
+
+impl Triage {
+    /// The causes outside quarantine, those with new failures first.
+    pub fn problems(&self, tests: &[Test]) -> Vec<Problem<'_>> {
+        self.problems_among(|index| tests[index].fails_the_run())
+    }
+
+    pub fn problems_among(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Problem<'_>> {
+        let is_new = |index: &usize| self.tests[*index].change == Some(Change::NewFailure);
+        let problems = self.causes.iter().map(|cause| {
+            let (new, old): (Vec<_>, Vec<_>) =
+                cause.tests.iter().copied().filter(|index| is_wanted(*index)).partition(is_new);
+            Problem { cause, new: new.len(), tests: [new, old].concat() }
+        });
+        let problems = problems.filter(|problem| !problem.tests.is_empty());
+        problems.sorted_by_key(|problem| (problem.new == 0, Reverse(problem.tests.len()))).collect()
     }
 }
 

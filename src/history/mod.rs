@@ -12,7 +12,7 @@ mod slowdown;
 mod triage;
 
 pub use baseline::{Baseline, Before, Change};
-pub use causes::{CauseGroup, FirstSeen};
+pub use causes::{CauseGroup, FirstSeen, Problem};
 pub use flakiness::{Flakiness, flakiness};
 pub use reader::History;
 pub use slowdown::{Pace, paces};

@@ -5,7 +5,7 @@ mod execution_reports;
 mod folder;
 mod outputs;
 mod status_file;
-mod terminal;
+pub mod terminal;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,8 +21,8 @@ use crate::error::notice;
 use crate::explain::Reports;
 use crate::format::page;
 use crate::report::Context;
-use crate::settings::Project;
-use crate::store::{Committed, Kept, StoredRun};
+use crate::settings::{Keep, Project};
+use crate::store::{Committed, Kept, Pruning, StoredRun};
 
 const DEFAULT_FOLDER: &str = "runform-report";
 pub const INDEX: &str = "index.html";
@@ -40,7 +40,7 @@ pub fn recorded(project: Project, committed: Committed, outputs: &[Output]) -> R
     if let Kept::AlreadyIn(id) = &committed.kept {
         notice(format_args!("these results are already stored, in the run {id}"));
     }
-    rendered(project, committed.run, outputs)
+    rendered(project, committed.run, outputs).inspect(|published| prune_after(&published.context))
 }
 
 /// Writes a run's folder, and its summary on the terminal.
@@ -84,6 +84,19 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
     faults.extend(folder.close().err());
     faults.iter().for_each(|fault| notice(format_args!("{fault:#}")));
     Ok(Published { context: owned_context, entry, had_faults: !faults.is_empty() })
+}
+
+/// Applies the `keep` setting once a run has been recorded and its reports written.
+fn prune_after(context: &Context) {
+    let settings = &context.project.settings;
+    if settings.keep == Keep::default() {
+        return;
+    }
+    let spare = context.run().ok().map(|run| run.header.id.as_str());
+    let pruning = Pruning { now: jiff::Timestamp::now().as_millisecond(), spare, ..Pruning::default() };
+    if let Err(error) = context.store.prune(settings, &pruning) {
+        notice(format_args!("{error:#}"));
+    }
 }
 
 /// Where the settings put a run's reports.
