@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use comfy_table::{Table, presets};
 
-use super::{Exit, project};
+use super::history_flags::HistoryFlags;
+use super::{Exit, overrides, project};
 use crate::error::{Usage, notice};
 use crate::plugin::{Catalog, Job, Listed};
 use crate::report::Context;
-use crate::settings::{Overrides, Project, ReportOptions};
+use crate::settings::{Project, ReportOptions};
 use crate::{files, text};
 
 const EXAMPLES: &str = "\
@@ -27,10 +28,13 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     options: ReportOptions,
+
+    #[command(flatten)]
+    history: HistoryFlags,
 }
 
-pub fn run(Args { options }: Args) -> Result<Exit> {
-    let project = project(Overrides::new())?;
+pub fn run(Args { options, history }: Args) -> Result<Exit> {
+    let project = project(overrides(&history)?)?;
     if options.report.is_none() {
         return list(&project);
     }

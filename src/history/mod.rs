@@ -7,13 +7,17 @@ mod baseline;
 mod causes;
 mod flakiness;
 pub mod gate;
+mod quarantine;
 mod reader;
+mod records;
 mod slowdown;
 mod triage;
 
 pub use baseline::{Baseline, Before, Change};
 pub use causes::{CauseGroup, FirstSeen, Problem};
 pub use flakiness::{Flakiness, flakiness};
+pub use quarantine::{Stay, stays};
 pub use reader::History;
+pub use records::{Record, records};
 pub use slowdown::{Pace, paces};
 pub use triage::{Past, TestTriage, Triage};

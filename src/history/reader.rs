@@ -44,13 +44,13 @@ impl<'a> History<'a> {
         self.earlier.iter().chain([&self.run.header]).collect()
     }
 
-    /// The last of [`runs`](Self::runs), as far back as the `window` setting reaches.
-    pub fn window(&self) -> Vec<&RunHeader> {
-        self.within_window(self.runs())
+    /// The last of these runs, as far back as the `window` setting reaches.
+    pub fn window<'r>(&self, runs: Vec<&'r RunHeader>) -> Vec<&'r RunHeader> {
+        self.within(self.settings.window, runs)
     }
 
-    pub fn within_window<'r>(&self, mut runs: Vec<&'r RunHeader>) -> Vec<&'r RunHeader> {
-        let (window, end) = (self.settings.window.unwrap_or(DEFAULT_WINDOW), self.run.header.start);
+    pub fn within<'r>(&self, reach: Option<Reach>, mut runs: Vec<&'r RunHeader>) -> Vec<&'r RunHeader> {
+        let (window, end) = (reach.unwrap_or(DEFAULT_WINDOW), self.run.header.start);
         let covered = runs.iter().rev().enumerate().take_while(|(newer, run)| window.covers(*newer, end - run.start));
         runs.split_off(runs.len() - covered.count())
     }

@@ -47,7 +47,7 @@ impl Triage {
         let candidates = baseline::candidates(&history);
         let (baseline, comparisons) = baseline::compare(&history, &candidates).unzip();
         let mut comparisons = comparisons.into_iter().flatten();
-        let flaky = flakiness(&history, &history.window());
+        let flaky = flakiness(&history, &history.window(history.runs()));
         let tests = run.tests.iter().map(|test| {
             let (change, before) = comparisons.next().unwrap_or_default();
             TestTriage { change, before, past: Vec::new(), flakiness: flaky.get(&test.key).copied() }
@@ -64,7 +64,7 @@ fn leading_up<'a>(history: &'a History, baseline: &[&RunHeader]) -> Vec<&'a RunH
     let branches =
         baseline.iter().copied().chain([&history.run.header]).map(|run| &run.build.branch).unique().collect_vec();
     let runs = history.runs().into_iter().filter(|run| branches.contains(&&run.build.branch)).collect();
-    history.within_window(runs).into_iter().tail(TREND_RUNS).collect()
+    history.window(runs).into_iter().tail(TREND_RUNS).collect()
 }
 
 /// Returns the runs that could be read.

@@ -102,6 +102,20 @@ impl Counts {
     }
 }
 
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |a, b| Self {
+            total: a.total + b.total,
+            passed: a.passed + b.passed,
+            failed: a.failed + b.failed,
+            warning: a.warning + b.warning,
+            broken: a.broken + b.broken,
+            skipped: a.skipped + b.skipped,
+            quarantined: a.quarantined + b.quarantined,
+        })
+    }
+}
+
 /// A share in tenths of a percent. Only all of the whole is 100%, and only none of it is 0%.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rate(u16);

@@ -43,6 +43,7 @@ pub trait Report: Send + Sync {
 /// Every built-in report, in the order they are listed.
 pub fn built_in() -> Vec<Box<dyn Report>> {
     let mut reports: Vec<Box<dyn Report>> = vec![Box::new(Results), Box::new(Summary)];
+    reports.extend(history::built_in());
     reports.extend(testform::built_in());
     reports
 }

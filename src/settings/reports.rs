@@ -31,7 +31,7 @@ pub struct ReportOptions {
     pub state: Option<PathBuf>,
 
     /// A run (@tr-3, its id, latest), a plan, a case (@tc-7), a file or a folder; several add up
-    #[arg(long, value_name = "TARGET")]
+    #[arg(long, alias = "plan", value_name = "TARGET")]
     #[serde(deserialize_with = "one_or_many")]
     pub target: Vec<String>,
 
@@ -62,6 +62,23 @@ pub struct ReportOptions {
     #[arg(long, value_name = "FILE")]
     #[serde(deserialize_with = "one_or_many")]
     pub var_file: Vec<PathBuf>,
+
+    /// Cover the runs from this day on, such as 2026-09-01, in place of the window
+    #[arg(long, value_name = "DATE", help_heading = "History")]
+    pub from: Option<String>,
+
+    /// Cover the runs up to and including this day
+    #[arg(long, value_name = "DATE", help_heading = "History")]
+    pub to: Option<String>,
+
+    /// Cover only the runs of this branch
+    #[arg(long, value_name = "NAME", help_heading = "History")]
+    pub branch: Option<String>,
+
+    /// Leave a run out of the figures; the management report still lists it
+    #[arg(long, value_name = "RUN", help_heading = "History")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub exclude: Vec<String>,
 }
 
 /// Reads `reports:`. An entry is a report's name or its options; a list of formats makes an entry for each.

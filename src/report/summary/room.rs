@@ -6,6 +6,7 @@ use crate::text;
 const CELL_CHARACTERS: usize = 200;
 /// For the marks around a cell or a block.
 const FRAME: usize = 16;
+const TABLE_FRAME: usize = 200;
 
 /// The bytes of Markdown that are still free.
 #[derive(Default)]
@@ -23,6 +24,20 @@ impl Room {
         self.take_bytes(texts.into_iter().map(most_bytes).sum())
     }
 
+    /// Likewise, with the room for the head of a table and the line after it.
+    pub fn take_section<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> bool {
+        self.take_bytes(texts.into_iter().map(most_bytes).sum::<usize>() + TABLE_FRAME)
+    }
+
+    /// Lets `fill` use one of that many equal parts.
+    pub fn share<T>(&mut self, parts: usize, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let held_back = self.0 - self.0 / parts;
+        self.0 -= held_back;
+        let filled = fill(self);
+        self.0 += held_back;
+        filled
+    }
+
     pub fn take_link(&mut self, link: &Link) -> bool {
         self.take_bytes(most_bytes(&link.text) + most_url_bytes(&link.url))
     }
@@ -36,16 +51,13 @@ impl Room {
     ) -> Vec<Block> {
         let total = rows.len();
         let rows = rows.take(most_rows).map(|row| row.into_iter().map(shortened).collect::<Vec<_>>());
-        let mut rows: Vec<_> = rows.take_while(|row| self.take_bytes(row.iter().map(most_cell_bytes).sum())).collect();
-        let mut headers = headers.to_vec();
-        for column in (0..headers.len()).rev() {
-            if rows.iter().all(|row| row[column] == Cell::Empty) {
-                headers.remove(column);
-                rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            }
-        }
+        let rows: Vec<_> = rows.take_while(|row| self.take_bytes(row.iter().map(most_cell_bytes).sum())).collect();
         let rest = (rows.len() < total).then(|| left_out(total - rows.len()));
-        (!rows.is_empty()).then(|| Block::Table(Table::new(headers, rows))).into_iter().chain(rest).collect()
+        (!rows.is_empty())
+            .then(|| Block::Table(Table::new(headers.iter().copied(), rows).without_empty_columns()))
+            .into_iter()
+            .chain(rest)
+            .collect()
     }
 
     fn take_bytes(&mut self, bytes: usize) -> bool {
