@@ -1,6 +1,12 @@
 //! One test binary, so that the crate is linked once.
 
+mod architecture;
+mod assembly;
+mod blob;
 mod damaged_input;
 mod documents;
+mod faults;
+mod report_folder;
 mod statuses;
+mod store;
 mod support;
