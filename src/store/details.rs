@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
@@ -19,7 +19,10 @@ const CACHED_BATCHES: usize = 4;
 
 /// One run's batches.
 #[derive(Default)]
-pub struct Details(Mutex<Batches>);
+pub struct Details {
+    path: PathBuf,
+    batches: Mutex<Batches>,
+}
 
 #[derive(Default)]
 struct Batches {
@@ -33,7 +36,7 @@ struct Batches {
 impl Details {
     pub(super) fn create(path: &Path) -> Result<Self> {
         let file = File::options().create_new(true).read(true).write(true).open(path)?;
-        Ok(Self(Mutex::new(Batches { file: Some(file), ..Batches::default() })))
+        Ok(Self { path: path.to_owned(), batches: Mutex::new(Batches { file: Some(file), ..Batches::default() }) })
     }
 
     pub(super) fn open(path: &Path) -> Result<Self> {
@@ -52,7 +55,7 @@ impl Details {
             offset += 4 + u64::from(size);
         }
         ensure!(offset == length, "it is cut short");
-        Ok(Self(Mutex::new(Batches { file: Some(file), places, length })))
+        Ok(Self { path: path.to_owned(), batches: Mutex::new(Batches { file: Some(file), places, length }) })
     }
 
     /// Zero once the run's detail has been pruned.
@@ -77,7 +80,11 @@ impl Details {
     }
 
     pub(super) fn sync(&self) -> Result<()> {
-        Ok(self.batches().file.as_ref().map_or(Ok(()), File::sync_data)?)
+        self.batches().file.as_ref().map_or(Ok(()), File::sync_data).with_context(|| self.cannot_write())
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write {}", self.path.display())
     }
 
     fn append(&self, compressed: &[u8]) -> Result<u32> {
@@ -93,7 +100,7 @@ impl Details {
     }
 
     fn batches(&self) -> MutexGuard<'_, Batches> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.batches.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -168,7 +175,7 @@ impl DetailBatcher {
     fn flush(&mut self, details: &Details) -> Result<()> {
         let mut encoder = ZlibEncoder::new(Vec::with_capacity(self.lines.len() / 6), Compression::new(2));
         encoder.write_all(&self.lines)?;
-        self.written.push(details.append(&encoder.finish()?).context("cannot write the run's detail to the store")?);
+        self.written.push(details.append(&encoder.finish()?).with_context(|| details.cannot_write())?);
         self.lines.clear();
         self.count = 0;
         Ok(())

@@ -1,14 +1,14 @@
 //! A run on its way into the store, and the rules by which each attempt counts once.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::{EitherOrBoth, Itertools};
 use tempfile::TempDir;
 
 use super::run_files::{self, StoredHeader};
-use super::{Details, Store, StoredRun, state};
+use super::{Details, Listing, Store, StoredRun, state};
 use crate::files;
 use crate::model::{Key, RunHeader, Test};
 use crate::text;
@@ -83,69 +83,72 @@ impl Draft {
     /// Gives the run its id and number, and stores it unless it brings nothing new.
     pub fn commit(self, mut header: RunHeader, tests: Vec<Test>) -> Result<Committed> {
         let attempts = attempt_keys(&header, &tests);
-        let starts = tests.iter().flat_map(|test| &test.attempts).map(|attempt| attempt.start);
-        let first_start = starts.min().unwrap_or(header.start);
-        let hash = Key::of(attempts.iter().map(|key| key.0.to_le_bytes())).to_string();
-        header.id = format!("{}-{}", text::timestamp(first_start).strftime("%Y%m%d-%H%M%S"), &hash[..8]);
-        run_files::write_results(&self.run_folder(), &tests, &attempts)?;
-        self.details.sync()?;
+        header.id = run_id(&header, &tests, &attempts);
+        let run_folder = self.folder.path().join("run");
+        let (written, synced) =
+            rayon::join(|| run_files::write_results(&run_folder, &tests, &attempts), || self.details.sync());
+        written.and(synced)?;
 
         let _lock = self.store.lock()?;
-        let listing = self.store.list()?;
-        let stored_runs = || listing.runs.iter().chain(&listing.superseded);
-        header.number = stored_runs().map(|run| run.number).max().unwrap_or(0) + 1;
-        let mut kept = Kept::Added;
-        let overlapping: Vec<_> = stored_runs().filter(|other| overlaps(other, &header)).collect();
-        for other in overlapping {
-            let folder = self.store.run_folder(&other.id);
-            if other.id == header.id {
-                inherit(&mut header, other);
-                let unchanged = run_files::read_header(&folder)?.digest == digest(&header, &tests)?;
-                let stored = (unchanged || (other.is_complete() && !header.is_complete()))
-                    .then(|| self.store.outcomes(&other.id).and(self.store.open(&other.id)).ok())
-                    .flatten();
-                match stored {
-                    Some(run) if unchanged && run.details.batch_count() == 0 && self.details.batch_count() > 0 => {
-                        kept = Kept::Replaced;
-                    }
-                    Some(_) => kept = Kept::AlreadyIn(other.id.clone()),
-                    None => kept = Kept::Replaced,
-                }
-                break;
-            }
-            let Ok(others) = run_files::read_attempts(&folder) else { continue };
-            if contains(&others, &attempts) {
-                kept = Kept::AlreadyIn(other.id.clone());
-            } else if contains(&attempts, &others) {
-                header.supersedes.push(other.id.clone());
-            }
+        let kept = self.compare_with_stored(&mut header, &tests, &attempts)?;
+        let mut run = StoredRun { header, tests, details: self.details };
+        if !matches!(kept, Kept::AlreadyIn(_)) {
+            run_files::write_header(
+                &run_folder,
+                &StoredHeader::new(run.header.clone(), digest(&run.header, &run.tests)?),
+            )?;
+            state::mark_outdated(&self.store)?;
+            // Windows renames no folder that has an open file.
+            run.details = Details::default();
+            let target = self.store.run_folder(&run.header.id);
+            move_into_place(&run_folder, &target)?;
+            run.details = Details::open(&target.join(run_files::DETAIL))?;
         }
-
-        let Self { details, store, _lock: draft_lock, folder } = self;
-        let mut run = StoredRun { header, tests, details };
-        match &kept {
-            Kept::AlreadyIn(id) if *id == run.header.id => {}
-            Kept::AlreadyIn(_) => run.header.number = 0,
-            Kept::Added | Kept::Replaced => {
-                let stored = StoredHeader::new(run.header.clone(), digest(&run.header, &run.tests)?);
-                run_files::write_header(&folder.path().join("run"), &stored)?;
-                // Windows renames no folder that has an open file.
-                run.details = Details::default();
-                let target = store.run_folder(&run.header.id);
-                move_into_place(&folder.path().join("run"), &target)?;
-                run.details = Details::open(&target.join(run_files::DETAIL))?;
-            }
-        }
-        drop(draft_lock);
-        if !matches!(kept, Kept::AlreadyIn(_)) || !store.state_path().exists() {
-            state::write(&store, Some(&run))?;
+        if state::is_outdated(&self.store) {
+            state::write(&self.store, Some(&run))?;
         }
         Ok(Committed { run, kept })
     }
 
-    fn run_folder(&self) -> PathBuf {
-        self.folder.path().join("run")
+    /// Sets the header's number and what it supersedes. The caller holds the store's lock.
+    fn compare_with_stored(&self, header: &mut RunHeader, tests: &[Test], attempts: &[Key]) -> Result<Kept> {
+        let Listing { runs, superseded, .. } = self.store.list()?;
+        let stored = || runs.iter().chain(&superseded);
+        if let Some(same) = stored().find(|other| other.id == header.id) {
+            inherit(header, same);
+            let is_no_better = run_files::read_header(&self.store.run_folder(&same.id))?.digest
+                == digest(header, tests)?
+                || (same.is_complete() && !header.is_complete());
+            return Ok(if is_no_better && self.is_whole(same) {
+                Kept::AlreadyIn(same.id.clone())
+            } else {
+                Kept::Replaced
+            });
+        }
+        for other in stored().filter(|other| overlaps(other, header)).collect_vec() {
+            let Ok(others) = run_files::read_attempts(&self.store.run_folder(&other.id)) else { continue };
+            if contains(&others, attempts) {
+                header.supersedes.clear();
+                return Ok(Kept::AlreadyIn(other.id.clone()));
+            } else if contains(attempts, &others) {
+                header.supersedes.push(other.id.clone());
+            }
+        }
+        header.number = stored().map(|run| run.number).max().unwrap_or(0) + 1;
+        Ok(Kept::Added)
     }
+
+    /// Neither damaged nor pruned, so that there is nothing to restore.
+    fn is_whole(&self, stored: &RunHeader) -> bool {
+        let has_detail = |run: StoredRun| run.details.batch_count() > 0 || self.details.batch_count() == 0;
+        self.store.outcomes(&stored.id).is_ok() && self.store.open(&stored.id).is_ok_and(has_detail)
+    }
+}
+
+fn run_id(header: &RunHeader, tests: &[Test], attempts: &[Key]) -> String {
+    let first_start = tests.iter().flat_map(|test| &test.attempts).map(|attempt| attempt.start).min();
+    let hash = Key::of(attempts.iter().map(|key| key.0.to_le_bytes())).to_string();
+    format!("{}-{}", text::timestamp(first_start.unwrap_or(header.start)).strftime("%Y%m%d-%H%M%S"), &hash[..8])
 }
 
 /// An attempt is its test, retry and start. A run without any is known by its own start.

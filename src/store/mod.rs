@@ -129,9 +129,9 @@ impl Store {
         }
     }
 
-    /// Writes `testform.state` from the runs if it has gone missing.
+    /// Writes `testform.state` from the runs if it is missing or behind them.
     pub fn restore_state(&self) -> Result<()> {
-        if self.state_path().exists() {
+        if !state::is_outdated(self) {
             return Ok(());
         }
         let _lock = self.lock()?;

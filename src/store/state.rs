@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -121,6 +122,19 @@ pub fn lineage(store: &Store) -> Option<String> {
     previous_identity(store).map(|(_, lineage)| lineage)
 }
 
+fn outdated_marker(store: &Store) -> PathBuf {
+    store.folder().join("state-is-outdated")
+}
+
+/// Called before the runs change, so that a process that dies in between leaves word for the next.
+pub(super) fn mark_outdated(store: &Store) -> Result<()> {
+    files::replace(&outdated_marker(store), |_| Ok(()))
+}
+
+pub(super) fn is_outdated(store: &Store) -> bool {
+    outdated_marker(store).exists() || !store.state_path().exists()
+}
+
 /// Writes the state afresh. The caller holds the store's lock, and may pass a run that it has open.
 pub fn write(store: &Store, open: Option<&StoredRun>) -> Result<()> {
     let listing = store.list()?;
@@ -144,7 +158,10 @@ pub fn write(store: &Store, open: Option<&StoredRun>) -> Result<()> {
         provider: "local",
         resources: Resources(&runs),
     };
-    files::replace(&store.state_path(), |out| Ok(serde_json::to_writer_pretty(out, &state)?))
+    files::remove_temporaries(store.folder());
+    files::replace(&store.state_path(), |out| Ok(serde_json::to_writer_pretty(out, &state)?))?;
+    let _ = std::fs::remove_file(outdated_marker(store));
+    Ok(())
 }
 
 /// Reads only the file's first lines, since the rest can be a hundred megabytes.
