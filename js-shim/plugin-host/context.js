@@ -17,12 +17,12 @@ const known = new Map();
  * @param {string} name
  * @param {() => unknown} compute
  */
-function lazy(object, name, compute, enumerable = true) {
+function lazy(object, name, compute) {
   const settle = (/** @type {unknown} */ value) => {
-    Object.defineProperty(object, name, { value, enumerable, writable: true, configurable: true });
+    Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
     return value;
   };
-  Object.defineProperty(object, name, { get: () => settle(compute()), set: settle, enumerable, configurable: true });
+  Object.defineProperty(object, name, { get: () => settle(compute()), set: settle, enumerable: true, configurable: true });
 }
 
 /**
@@ -33,7 +33,7 @@ function lazy(object, name, compute, enumerable = true) {
  */
 function complete(item, position) {
   item[POSITION] = position;
-  lazy(item, 'originalResource', () => ask('resource', { position }), false);
+  lazy(item, 'originalResource', () => ask('resource', { position }));
   item.attempts?.forEach((/** @type {any} */ attempt, /** @type {number} */ index) => {
     const detail = () => ask('detail', { position, attempt: index });
     Object.defineProperty(attempt, 'detail', { value: detail });

@@ -5,7 +5,7 @@ const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { inspect } = require('node:util');
 const { Worker } = require('node:worker_threads');
-const { setup, send } = require('./channel.js');
+const { setup, receive, send } = require('./channel.js');
 
 const HOST_FOLDER = path.dirname(__dirname);
 const PLACE = /(?:^|\(|^\s*at (?:async )?|^\s+|\s\s)((?:file:\/\/|[A-Za-z]:[\\/]|\/).*?):(\d+)(?::\d+)?\)?$/gm;
@@ -35,6 +35,8 @@ function faultOf(thrown) {
   // A syntax error has its place in or above its message; any other message may quote a test's own stack.
   const isSyntax = thrown instanceof SyntaxError || thrown.message.startsWith('ParseError');
   const message = thrown.message.split('\nRequire stack:')[0];
+  const [, missing] = /^Cannot find (?:module|package) '(.*?)'/.exec(message) ?? [];
+  if (missing) return { message: `cannot import ${missing}`, quoted: missing, ...placeIn(stack) };
   if (isSyntax) return { message: `threw ${thrown.name}: ${message.split('\n')[0].trim()}`, ...placeIn(stack) };
   return { message: `threw ${thrown.name}: ${message}`, ...placeIn(stack.replace(thrown.message, '')) };
 }
@@ -42,7 +44,8 @@ function faultOf(thrown) {
 /** @param {object} fault */
 function giveUp(fault) {
   send({ fault: { ...fault, fatal: true } });
-  process.kill(process.pid, 'SIGKILL');
+  // Holds the plug-in still until the binary ends this process.
+  receive();
 }
 
 /** Runs in a thread of its own, from where the inspector can interrupt even an endless loop. */

@@ -1,6 +1,7 @@
 // Importing a plug-in's file: through jiti where that is installed, else as Node itself can.
 'use strict';
 
+const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
@@ -70,7 +71,11 @@ function withNode() {
         'is TypeScript, which needs the npm package `runform` or `jiti` 2.7 in the project, or Node 22.18 or later',
       );
     }
-    return import(pathToFileURL(file).href);
+    return import(pathToFileURL(file).href).catch((error) => {
+      // Node tells where a module's syntax is wrong only when it is asked to check the file.
+      if (error instanceof SyntaxError) error.stack += `\n${spawnSync(process.execPath, ['--check', file]).stderr}`;
+      throw error;
+    });
   };
 }
 

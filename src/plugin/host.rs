@@ -38,6 +38,8 @@ pub struct Fault {
     /// The innermost place in the user's code, where that is known.
     pub file: Option<String>,
     pub line: Option<usize>,
+    /// A text on the faulty line, for when no stack leads there.
+    pub quoted: Option<String>,
     /// The host can do no more work.
     pub fatal: bool,
 }

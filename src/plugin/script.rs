@@ -142,7 +142,7 @@ impl Script {
     /// Names the fault's own place, or else the line where the member is declared.
     fn error(&self, member: &str, fault: Fault) -> anyhow::Error {
         let file = fault.file.as_ref().map_or(&*self.path, Path::new);
-        let line = fault.line.unwrap_or_else(|| self.line_of(member));
+        let line = fault.line.unwrap_or_else(|| self.line_of(member, fault.quoted.as_deref()));
         let used_by =
             if self.relative(file) == self.shown() { String::new() } else { format!(" (used by {})", self.shown()) };
         let subject = match member {
@@ -153,9 +153,13 @@ impl Script {
         anyhow!("{}:{line}{used_by}: {subject} {}", self.relative(file), fault.message)
     }
 
-    fn line_of(&self, member: &str) -> usize {
+    fn line_of(&self, member: &str, quoted: Option<&str>) -> usize {
         let source = files::read_text(&self.path).unwrap_or_default();
-        let pattern = if member == "load" { r"\bexports?\b".to_owned() } else { format!(r"\b{member}\s*[(:=<,]") };
+        let pattern = match quoted {
+            Some(text) => format!("['\"].*{}['\"]", regex::escape(text.rsplit(['/', '\\']).next().unwrap_or(text))),
+            None if member == "load" => r"\bexports?\b".into(),
+            None => format!(r"\b{member}\s*[(:=<,]"),
+        };
         let declares = Regex::new(&pattern).expect("a valid pattern");
         let is_comment = |line: &str| line.trim_start().starts_with(['/', '*']);
         source.lines().position(|line| !is_comment(line) && declares.is_match(line)).unwrap_or(0) + 1

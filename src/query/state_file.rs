@@ -112,7 +112,7 @@ impl StateFile {
         }
         if let Some(example) = orphans.first() {
             let count = text::plural(orphans.len(), "result");
-            notes.push(format!("Left out {count} that fit no case of the state, or several, such as {example}."));
+            notes.push(format!("Left out {count} whose key (such as {example}) fits no single case of the state."));
         }
         items.extend(self.cases.iter().filter(|case| !executed.contains(&*case.id)).map(Item::of_resource));
         items.extend(self.runs.iter().chain(&self.plans).map(Item::of_resource));

@@ -30,7 +30,12 @@ impl Target {
         let text = written.trim().to_lowercase().replace('\\', "/");
         let text = text.trim_start_matches("./").trim_end_matches('/').to_owned();
         let (path, tag) = match split_address(&text) {
-            (bare, "") if ["tc-", "tr-", "tp-", "bg-"].iter().any(|kind| bare.starts_with(kind)) => ("", bare),
+            (bare, "")
+                if !bare.contains(['.', '/'])
+                    && ["tc-", "tr-", "tp-", "bg-"].iter().any(|kind| bare.starts_with(kind)) =>
+            {
+                ("", bare)
+            }
             parts => parts,
         };
         let with_line = path.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));

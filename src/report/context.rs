@@ -1,7 +1,7 @@
 //! What reports and formats may ask for. Each part is loaded when it is first used.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
@@ -160,12 +160,9 @@ impl Context {
     }
 
     fn targets(&self) -> Vec<Target> {
-        self.request
-            .targets
-            .iter()
-            .filter(|target| !target.trim().is_empty())
-            .map(|target| Target::new(target))
-            .collect()
+        let written = self.request.targets.iter().filter(|target| !target.trim().is_empty()).map(Path::new);
+        let in_project = written.map(|target| target.strip_prefix(&self.project.root).unwrap_or(target));
+        in_project.map(|target| Target::new(&target.to_string_lossy())).collect()
     }
 
     fn selection(&self) -> Result<&Selection> {

@@ -160,7 +160,8 @@ fn user_fields(context: &Context, items: &[Item], all_by_default: bool) -> Resul
     ];
     let names = context.request.fields.iter().flat_map(|list| list.split(',')).map(Field::new);
     let mut names: Vec<Field> = names.filter(|field| !field.name().is_empty()).collect();
-    if names.is_empty() && all_by_default {
+    let is_default = names.is_empty();
+    if is_default && all_by_default {
         names.push(Field::new("all"));
     }
     let mut fields = Vec::new();
@@ -170,10 +171,21 @@ fn user_fields(context: &Context, items: &[Item], all_by_default: bool) -> Resul
             "all" => {
                 let of_item = |item: &Item| {
                     let is_recorded = item.is_recorded();
-                    item.fields().into_keys().filter(move |name| !(is_recorded && IMPLIED.contains(&name.as_str())))
+                    item.fields()
+                        .into_keys()
+                        .filter(move |name| name != "status" && !(is_recorded && IMPLIED.contains(&name.as_str())))
                 };
-                let names: BTreeSet<String> = items.iter().filter(|item| item.is_case()).flat_map(of_item).collect();
-                fields.extend(names.iter().map(|name| Field::new(name)));
+                let cases = || items.iter().filter(|item| item.is_case());
+                let managed: BTreeSet<&String> = cases()
+                    .filter(|item| !item.is_recorded())
+                    .filter_map(Item::resource)
+                    .flat_map(|case| case.fields.keys())
+                    .collect();
+                // Unasked, an annotation that few tests have would only crowd the table with an empty column.
+                let is_shown =
+                    |(name, uses): &(String, usize)| !is_default || managed.contains(name) || uses * 2 >= items.len();
+                let names = cases().flat_map(of_item).counts().into_iter().filter(is_shown).sorted();
+                fields.extend(names.map(|(name, _)| Field::new(&name)));
             }
             _ => {
                 field.check("field", &context.query()?.items)?;

@@ -7,6 +7,7 @@ mod damaged_input;
 mod documents;
 mod faults;
 mod report_folder;
+mod reports;
 mod statuses;
 mod store;
 mod support;

@@ -4,12 +4,12 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{by_case, is_automated};
-use crate::model::Rate;
+use crate::model::{Rate, Status};
 use crate::query::{Field, Item, Stats};
 use crate::report::parts::{
     group_cell, group_header, hidden_metric, sorted_groups, status_counts, tally_cells, tally_headers, title_case,
 };
-use crate::report::{Cell, Context, Metric, ReportData, Table, framed};
+use crate::report::{Block, Cell, Chart, ChartKind, Context, Metric, ReportData, Section, Series, Table, Unit, framed};
 
 /// Wider tables are unreadable, and soon more than a sheet holds.
 const MOST_COLUMNS: usize = 200;
@@ -61,9 +61,27 @@ pub fn bidimensional(context: &Context) -> Result<ReportData> {
         Metric::new("total_general", "Results", results.len()),
         Metric::new("tasa_exito", "Pass rate", whole.pass_rate()),
     ];
+    let lead = chart(&table).map(|chart| Section::new("Overview", vec![Block::Chart(chart)])).into_iter().collect();
     table.rows.push([vec!["Total".into()], counts(&results.iter().collect_vec())].concat());
     let title = format!("Results by {} and {}", group_header(&down), group_header(&across));
-    Ok(ReportData { metrics, table, ..framed(title, context)? })
+    Ok(ReportData { metrics, lead, table, ..framed(title, context)? })
+}
+
+/// The counts as stacked bars, if they are few enough to tell apart.
+fn chart(table: &Table) -> Option<Chart> {
+    let last = table.headers.len() - 1;
+    let series = table.headers[..last].iter().enumerate().skip(1).map(|(column, name)| {
+        let values =
+            table.rows.iter().map(|row| if let Cell::Number(count) = row[column] { Some(count) } else { None });
+        Series { name: name.clone(), status: Status::from_name(name), values: values.collect() }
+    });
+    ((1..=20).contains(&table.rows.len()) && last <= 10).then(|| Chart {
+        title: format!("Results by {}", table.headers[0].to_lowercase()),
+        kind: ChartKind::Bars,
+        unit: Unit::Count,
+        categories: table.rows.iter().map(|row| row[0].text().into_owned()).collect(),
+        series: series.collect(),
+    })
 }
 
 pub fn automation(context: &Context) -> Result<ReportData> {
