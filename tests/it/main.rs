@@ -6,6 +6,7 @@ mod blob;
 mod damaged_input;
 mod documents;
 mod faults;
+mod history;
 mod report_folder;
 mod reports;
 mod statuses;
