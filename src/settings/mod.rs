@@ -81,6 +81,11 @@ fn overlay(base: &mut Overrides, top: Overrides) {
         match (base.get_mut(&key), value) {
             (_, Value::Null) => {}
             (Some(Value::Object(below)), Value::Object(above)) => overlay(below, above),
+            (_, Value::Object(above)) => {
+                let mut given = Map::new();
+                overlay(&mut given, above);
+                base.insert(key, given.into());
+            }
             (_, value) => drop(base.insert(key, value)),
         }
     }
