@@ -34,10 +34,15 @@ impl Tone {
 
 /// The one of the five statuses whose look a status cell takes; Testform has more of them.
 pub fn look_of(name: &str) -> Status {
-    Status::from_name(name).unwrap_or(match name {
-        "blocked" => Status::Broken,
-        "retest" | "open" => Status::Warning,
-        _ => Status::Skipped,
+    known_look(name).unwrap_or(Status::Skipped)
+}
+
+fn known_look(name: &str) -> Option<Status> {
+    Status::from_name(name).or_else(|| match name.to_lowercase().as_str() {
+        "blocked" => Some(Status::Broken),
+        "retest" | "open" => Some(Status::Warning),
+        "pending" | "unexecuted" => Some(Status::Skipped),
+        _ => None,
     })
 }
 
@@ -48,7 +53,7 @@ pub fn series_colour(chart: &Chart, series: usize) -> u32 {
 /// The colour of one bar or column.
 pub fn point_colour(chart: &Chart, series: usize, category: usize) -> u32 {
     let by_category = chart.kind == ChartKind::Bars && chart.series.len() == 1;
-    match Status::from_name(&chart.categories[category]) {
+    match known_look(&chart.categories[category]) {
         Some(status) if by_category => Tone::of(status).solid,
         _ => series_colour(chart, series),
     }
@@ -56,5 +61,5 @@ pub fn point_colour(chart: &Chart, series: usize, category: usize) -> u32 {
 
 /// The status that a metric counts, unless it counts none: a red zero would mislead.
 pub fn counted_status(label: &str, value: &Cell) -> Option<Status> {
-    Status::from_name(label).filter(|_| matches!(value, Cell::Number(count) if *count > 0.0))
+    known_look(label).filter(|_| matches!(value, Cell::Number(count) if *count > 0.0))
 }

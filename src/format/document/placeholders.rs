@@ -147,5 +147,6 @@ impl<'a> Placeholders<'a> {
 pub fn template_text(template: &Template) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&template.bytes);
     ensure!(!malformed, "the template {} is not UTF-8 text; save it as UTF-8", template.path.display());
-    Ok(text.replace("\r\n", "\n"))
+    ensure!(!text.trim().is_empty(), "the template {} is empty", template.path.display());
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -8,6 +8,8 @@ use docx_rs::{
     Paragraph, Run, RunFonts,
 };
 
+use rust_xlsxwriter::Workbook;
+
 use crate::format::document::layout;
 use crate::format::document::office::package::Package;
 use crate::format::document::office::xml::{Element, Node};
@@ -48,7 +50,18 @@ pub fn template(data: &ReportData, context: &Context) -> Result<Package> {
             Ok(())
         })?;
     }
+    add_theme(&mut package)?;
     Ok(package)
+}
+
+/// Charts and Word's colour pickers draw on a theme. Office's own is the same in a workbook.
+fn add_theme(package: &mut Package) -> Result<()> {
+    let (main, part) = ("word/document.xml", "word/theme/theme1.xml");
+    package.put(part, Package::read(&Workbook::new().save_to_buffer()?)?.text("xl/theme/theme1.xml")?);
+    package.declare(part, "application/vnd.openxmlformats-officedocument.theme+xml")?;
+    let mut relations = package.new_relations(main)?;
+    relations.part("theme", "theme/theme1.xml");
+    package.relate(main, relations)
 }
 
 fn footer() -> Footer {
@@ -72,7 +85,7 @@ fn footer() -> Footer {
 
 /// The library writes some properties out of the schema's order, and switches on Word's Japanese typography.
 fn conform(element: &mut Element) {
-    const FIRST: [&str; 4] = ["rFonts", "color", "footerReference", "zoom"];
+    const FIRST: [&str; 6] = ["name", "qFormat", "rFonts", "color", "footerReference", "zoom"];
     let is_compatibility = element.is("compat");
     element.remove(|child| {
         (child.is("rPr") && child.children.is_empty()) || (is_compatibility && !child.is("compatSetting"))

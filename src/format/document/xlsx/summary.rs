@@ -7,7 +7,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Url, Worksheet};
 
 use super::cells::{self, Look};
 use super::overview;
-use super::tables::{self, LINE_HEIGHT};
+use super::tables::{self, LINE_HEIGHT, MOST_LINES};
 use crate::format::document::layout::{self, NO_ROWS, Part, padded};
 use crate::format::document::office::chart;
 use crate::format::document::palette::{ACCENT, MUTED, Tone, WASH, counted_status};
@@ -25,7 +25,7 @@ const ROOM: f64 = COLUMNS as f64 * COLUMN_WIDTH;
 const WHOLE: Range<u16> = 0..COLUMNS;
 /// Excel's limit, in points.
 const TALLEST_ROW: f64 = 409.0;
-/// A table that is longer, or too wide for the page, is only on a sheet of its own. The main table always has one.
+/// A table that is longer, or too wide or tall for the page, is only on a sheet of its own. The main table always has one.
 const SMALL_TABLE: usize = 15;
 
 struct Summary<'a> {
@@ -90,7 +90,7 @@ impl<'a> Summary<'a> {
         }
         self.end_row()?;
         if let Some(subtitle) = &self.data.subtitle {
-            self.line(&subtitle.as_str().into(), |_| prose().set_font_color(MUTED))?;
+            self.line(&subtitle.as_str().into(), |_| prose().set_align(FormatAlign::Bottom).set_font_color(MUTED))?;
         }
         self.gap()
     }
@@ -164,7 +164,9 @@ impl<'a> Summary<'a> {
     fn table(&mut self, table: &Table) -> Result<()> {
         let is_main = std::ptr::eq(table, &self.data.table);
         let widths = widths::of_columns(table);
-        let is_small = table.rows.len() <= SMALL_TABLE && widths.iter().map(|width| width.least).sum::<f64>() <= ROOM;
+        let is_small = table.rows.len() <= SMALL_TABLE
+            && widths.iter().map(|width| width.least).sum::<f64>() <= ROOM
+            && table.rows.iter().flatten().all(|cell| widths::lines(cell, ROOM) <= MOST_LINES);
         if table.rows.is_empty() {
             self.line(&NO_ROWS.into(), |_| prose())?;
         } else if is_small {

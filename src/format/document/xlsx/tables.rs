@@ -13,9 +13,11 @@ use crate::text;
 /// In points.
 pub const LINE_HEIGHT: f64 = 15.0;
 /// A row grows to show this many lines; the rest of a long text is in the formula bar.
-const MOST_LINES: usize = 8;
+pub const MOST_LINES: usize = 8;
 /// The filter's button covers the end of a header.
 const FILTER_BUTTON: f64 = 2.5;
+/// In characters: what a laptop's screen shows, and a page still prints legibly.
+const SCREEN: f64 = 160.0;
 const A4: u8 = 9;
 
 pub fn sheet(table: &Table, name: &str, title: &str) -> Result<Worksheet> {
@@ -23,7 +25,7 @@ pub fn sheet(table: &Table, name: &str, title: &str) -> Result<Worksheet> {
     ensure!(rows < MOST_ROWS as usize, "the table has {}, more than a sheet holds; use csv", text::plural(rows, "row"));
     let mut sheet = printable_sheet(name, title)?;
     let columns = table.columns();
-    let widths: Vec<f64> = widths::of_columns(table).iter().map(|width| width.best + FILTER_BUTTON).collect();
+    let widths = column_widths(table);
     for (index, (column, width)) in columns.iter().zip(&widths).enumerate() {
         // Flush left even above figures, where the filter's button would hide it.
         let header = Value::Text(sheet_text(column.header));
@@ -48,12 +50,23 @@ pub fn sheet(table: &Table, name: &str, title: &str) -> Result<Worksheet> {
             sheet.set_row_height(number, height)?;
         }
     }
-    sheet.set_row_height(0, 22)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
+    let headers: Vec<Cell> = columns.iter().map(|column| column.header.into()).collect();
+    let beside_buttons: Vec<f64> = widths.iter().map(|width| width - FILTER_BUTTON).collect();
+    sheet
+        .set_row_height(0, row_height(&headers, &beside_buttons).unwrap_or(LINE_HEIGHT) + 7.0)?
+        .set_freeze_panes(1, 0)?
+        .set_repeat_rows(0, 0)?;
     sheet.autofilter(0, 0, rows as u32, columns.len().saturating_sub(1) as u16)?;
     if widths.iter().sum::<f64>() > 100.0 {
         sheet.set_landscape();
     }
     Ok(sheet)
+}
+
+fn column_widths(table: &Table) -> Vec<f64> {
+    let widths = widths::of_columns(table);
+    let (least, best) = widths.iter().fold((0.0, 0.0), |(least, best), width| (least + width.least, best + width.best));
+    widths::share(&widths, SCREEN.max(least * 1.25).min(best)).iter().map(|width| width + FILTER_BUTTON).collect()
 }
 
 /// The height of a row whose text wraps. Not every program fits rows, and Excel would let one fill the screen.
