@@ -17,6 +17,8 @@ use crate::text;
 
 /// About how wide a character of a cell is, in twentieths of a point.
 const CHARACTER: f64 = 84.0;
+/// The size of a crowded table's letters, beside the usual ones.
+const SMALL: f64 = 15.0 / 18.0;
 const MOST_COLUMNS: usize = 63;
 /// A row with more text than this may continue on the next page; Word would cut off one that cannot.
 const UNBROKEN_ROW: usize = 600;
@@ -73,10 +75,19 @@ impl Blocks<'_> {
             columns.len()
         );
         let alignment = |numeric| if numeric { r#"<w:jc w:val="right"/>"# } else { "" };
-        self.open_table("ReportTable", true, &widths::share(&widths::of_columns(table), width / CHARACTER), out)?;
+        let wanted = widths::of_columns(table);
+        let is_crowded = wanted.iter().map(|width| width.least).sum::<f64>() * CHARACTER > width;
+        let (header, body, scale) = if is_crowded {
+            ("ReportHeaderSmall", "ReportCellSmall", SMALL)
+        } else {
+            ("ReportHeader", "ReportCell", 1.0)
+        };
+        let shares: Vec<_> =
+            widths::share(&wanted, width / CHARACTER / scale).iter().map(|share| share * scale).collect();
+        self.open_table("ReportTable", true, &shares, out)?;
         out.push_str("<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>");
         for column in &columns {
-            self.cell("ReportHeader", alignment(column.numeric), &column.header.into(), out)?;
+            self.cell(header, alignment(column.numeric), &column.header.into(), out)?;
         }
         out.push_str("</w:tr>");
         for row in &table.rows {
@@ -87,7 +98,7 @@ impl Blocks<'_> {
             let unbroken = row.iter().all(|cell| size(cell) <= UNBROKEN_ROW);
             out.push_str(if unbroken { "<w:tr><w:trPr><w:cantSplit/></w:trPr>" } else { "<w:tr>" });
             for (cell, column) in padded(row, columns.len()).zip(&columns) {
-                self.cell("ReportCell", alignment(column.numeric), cell, out)?;
+                self.cell(body, alignment(column.numeric), cell, out)?;
             }
             out.push_str("</w:tr>");
         }

@@ -54,6 +54,14 @@
     <w:pPr><w:keepNext/></w:pPr>
     <w:rPr><w:b/><w:color w:val="FFFFFF"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportCellSmall">
+    <w:name w:val="Report Cell Small"/><w:basedOn w:val="ReportCell"/>
+    <w:rPr><w:sz w:val="15"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportHeaderSmall">
+    <w:name w:val="Report Header Small"/><w:basedOn w:val="ReportHeader"/>
+    <w:rPr><w:sz w:val="15"/></w:rPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportLabel">
     <w:name w:val="Report Label"/><w:basedOn w:val="ReportCell"/>
     <w:rPr><w:color w:val="{muted}"/></w:rPr>
@@ -64,7 +72,7 @@
   </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="ReportCodeText">
     <w:name w:val="Report Code Text"/>
-    <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas" w:cs="Consolas"/><w:sz w:val="16"/></w:rPr>
+    <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas" w:cs="Consolas"/><w:sz w:val="15"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Hyperlink">
     <w:name w:val="Hyperlink"/>

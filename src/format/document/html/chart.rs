@@ -16,8 +16,8 @@ const LEFT: f64 = 70.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 138.0;
 /// About how wide a character of a label is.
-const CHARACTER: f64 = 6.6;
-const LABEL_LENGTH: usize = 40;
+const CHARACTER: f64 = 6.2;
+const LABEL_LENGTH: usize = 52;
 
 pub fn write(chart: &Chart, out: &mut String) -> fmt::Result {
     let title = escape(&chart.title);

@@ -15,6 +15,7 @@ pub const MOST_ROWS: u32 = 1_048_576;
 /// Excel calls a sheet with more links, or longer ones, damaged.
 pub const MOST_LINKS: usize = 65_000;
 const LONGEST_URL: usize = 2000;
+const TIME: &str = r#"yyyy\-mm\-dd\ hh:mm" UTC""#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Look {
@@ -42,7 +43,7 @@ pub fn typed(cell: &Cell) -> (Value<'_>, Look) {
         Cell::Number(value) if value.is_finite() => number(*value, "General"),
         Cell::Percent(rate) => number((rate.percent() * 10.0).round() / 1000.0, "0.0%"),
         Cell::Duration(millis) => number(*millis as f64 / 1000.0, "[<1]0.000\" s\";#,##0.0\" s\""),
-        Cell::Time(time) => number(*time as f64 / 86_400_000.0 + UNIX_EPOCH, "yyyy\\-mm\\-dd\\ hh:mm\" UTC\""),
+        Cell::Time(time) => number(*time as f64 / 86_400_000.0 + UNIX_EPOCH, TIME),
         Cell::Text(text) => (Value::Text(sheet_text(text)), Look::Text),
         Cell::Code(text) => (Value::Text(sheet_text(text)), Look::Code),
         Cell::Link(link) => {
@@ -77,7 +78,7 @@ impl Look {
     }
 
     pub fn is_flush_right(self) -> bool {
-        matches!(self, Self::Header { numeric: true } | Self::Number(_))
+        matches!(self, Self::Header { numeric: true } | Self::Number(_)) && self != Self::Number(TIME)
     }
 
     pub fn format(self) -> Format {
