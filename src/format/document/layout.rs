@@ -47,7 +47,9 @@ pub fn body(data: &ReportData) -> Vec<Part<'_>> {
 /// Whether its pages should lie on their side: it is mainly a table that an upright page would cramp.
 pub fn is_wide(data: &ReportData) -> bool {
     let widths = super::widths::of_columns(&data.table);
-    data.lead.len() <= 1 && widths.iter().map(|width| width.best.min(30.0)).sum::<f64>() > 125.0
+    // A report that sets its own pages, as for a sign-off, has laid them out upright.
+    !data.lead.iter().any(|section| section.new_page)
+        && widths.iter().map(|width| width.best.min(30.0)).sum::<f64>() > 125.0
 }
 
 fn section(section: &Section) -> impl Iterator<Item = Part<'_>> {

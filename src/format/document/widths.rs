@@ -32,7 +32,7 @@ pub fn of_columns(table: &Table) -> Vec<Width> {
             width.best = width.best.max(line);
         }
         // Single words stray furthest from the average letter's width, and sentences need room for a few words.
-        let least = (width.least * 1.15).max(width.best.min(SHORTEST_LINE)).min(LONGEST_WORD);
+        let least = (width.least * 1.15).max(width.least + 1.2).max(width.best.min(SHORTEST_LINE)).min(LONGEST_WORD);
         Width {
             least: least + PADDING,
             best: width.best.max(widest(header.lines()) * 1.1).clamp(least, LONGEST_LINE) + PADDING,
