@@ -37,7 +37,14 @@ declare namespace RunformReporter {
     fields?: string | string[];
     var?: Record<string, string | number>;
     varFile?: string | string[];
+    from?: string;
+    to?: string;
+    branch?: string;
+    exclude?: string | string[];
   }
+
+  /** A number of runs, an age such as `'14d'`, or `'all'`. */
+  export type Reach = number | string;
 
   export type FolderFormat = 'html' | 'md' | 'json' | 'junit' | 'csv' | 'xlsx' | 'docx' | 'pdf' | 'ctrf';
 
@@ -59,6 +66,14 @@ declare namespace RunformReporter {
     suite?: string;
     /** Under `merge-reports`, takes a later blob of the same tests as further attempts. */
     rerun?: boolean;
+    /** The branch, commit or run to compare with, or `previous`. Default: the target or default branch. */
+    baseline?: string;
+    /** The repository's default branch, where neither the CI nor git tells it. */
+    defaultBranch?: string;
+    /** How far back flakiness, durations and trends look. Default: 100. */
+    window?: Reach;
+    /** What the store keeps after each run; `size` is such as `'2GB'`. Default: everything. */
+    keep?: Reach | { runs?: Reach; detail?: Reach; attachments?: Reach; size?: string };
     /** Move errors between FAILED and BROKEN; the first that matches decides. */
     rules?: { match: string | RegExp; status: 'failed' | 'broken' }[];
     /** Patterns of further secrets to mask. With a group, only that group is masked. */

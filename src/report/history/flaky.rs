@@ -10,7 +10,7 @@ use crate::history::{Flakiness, flakiness};
 use crate::model::Rate;
 use crate::query::Item;
 use crate::report::parts::{Column, item_table};
-use crate::report::{Block, Cell, Context, Metric, Report, ReportData, Section, Table, Unit};
+use crate::report::{Block, Cell, Context, Metric, Report, ReportData, Section, Table};
 
 const MEANING: &str = "A test is flaky in a run if it passes on a retry, or fails at a commit that it also passes at. \
                        Its cost is the time that those failed attempts took.";
@@ -58,7 +58,7 @@ impl Report for Flaky {
                 Metric::new("cost", "Time lost", Cell::Duration(items.iter().map(|item| of(item).cost).sum())),
                 Metric::new("runs", "Runs", period.runs.len()),
             ];
-            let chart = ranking("The costliest", "Time lost", Unit::Millis, &items, |item| of(item).cost as f64);
+            let chart = ranking("The costliest", "Time lost", &items, |item| of(item).cost);
             data.lead = vec![Section::new("", vec![Block::Text(MEANING.into()), chart])];
             data.table = Table { caption: Some("Tests".into()), ..item_table(period.context, &items, columns, false)? };
             Ok(())

@@ -1,23 +1,25 @@
 //! `management`: AskUI's Management Report, whose first page is a sign-off.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::parts::{commit_cell, first_seen, key, ranking, run_cell, selection};
+use super::parts::{commit_cell, first_seen, run_cell, selection};
 use super::period::{self, Period};
 use super::test_history::{record_columns, worst_first};
 use super::trend::{Counted, counted_runs, days, pass_rate_chart, runs_table, status_chart, sum};
-use crate::history::{Problem, records};
-use crate::model::{Counts, Rate, Status};
+use crate::history::{Problem, Record, records};
+use crate::model::{Counts, Key, Rate, Status};
 use crate::query::Item;
 use crate::report::parts::{hidden_metric, item_table};
-use crate::report::{Block, Cell, Context, Metric, Report, ReportData, Section, Table, Unit};
+use crate::report::{Block, Cell, Chart, ChartKind, Context, Metric, Report, ReportData, Section, Series, Table, Unit};
 use crate::settings::Reach;
 use crate::{status, text};
 
 const THIRTY_DAYS: Reach = Reach::Hours(30 * 24);
 /// So that the sign-off stays on one page.
 const OPEN_PROBLEMS: usize = 5;
+const CHARTED_TESTS: usize = 20;
 const TITLE_LIMIT: usize = 110;
 /// The variables that the sign-off shows if they are set, with their labels.
 const COVER: [(&str, &str); 5] = [
@@ -55,12 +57,9 @@ impl Report for Management {
             data.metadata.extend([("kind".into(), "management-report".into()), ("schemaVersion".into(), 1.into())]);
             data.metadata.insert("allGreen".into(), (sum(&runs).pass_rate() == Rate::of(1, 1)).into());
 
-            let rate = |item: &Item| records[&key(item)].counts.pass_rate();
-            let executed = items.iter().filter(|item| rate(item).is_some()).cloned().collect_vec();
-            let percent = |item: &Item| rate(item).map_or(0.0, Rate::percent);
             let figures = vec![
                 Block::Text(FORMULA.into()),
-                ranking("Pass rate per test, worst first", "Pass rate", Unit::Percent, &executed, percent),
+                pass_rates(&items, &records),
                 status_chart("Tests per day", &days(&runs), &Status::ALL),
             ];
             data.lead = vec![
@@ -101,6 +100,22 @@ fn metrics(counts: Counts, runs: usize, tests: usize) -> Vec<Metric> {
         Metric::new("notCounted", "Skipped", counts.skipped),
         Metric::new("passRate", "Pass rate", counts.pass_rate()),
     ]
+}
+
+/// Full bars, so that a test that never passed shows most, not least.
+fn pass_rates(worst_first: &[Item], records: &HashMap<Key, Record>) -> Block {
+    let tests = worst_first.iter().filter_map(Item::test);
+    let rates = tests.filter_map(|test| Some((test.name(), records[&test.key].counts.pass_rate()?.percent())));
+    let (categories, rates): (_, Vec<f64>) = rates.take(CHARTED_TESTS).unzip();
+    let series = |name: &str, status, value: fn(f64) -> f64| Series {
+        name: name.into(),
+        status: Some(status),
+        values: rates.iter().map(|rate| Some(value(*rate))).collect(),
+    };
+    let series =
+        vec![series("Passed", Status::Passed, |rate| rate), series("Did not", Status::Failed, |rate| 100.0 - rate)];
+    let title = "Pass rate per test, worst first".into();
+    Block::Chart(Chart { title, kind: ChartKind::Bars, unit: Unit::Percent, categories, series })
 }
 
 fn sign_off(period: &Period, verdict: Status, runs: &[Counted]) -> Section {

@@ -117,14 +117,14 @@ pub fn day(time: i64) -> String {
     text::timestamp(time).strftime("%Y-%m-%d").to_string()
 }
 
-/// A bar for each of the first few tests.
-pub fn ranking(title: &str, measure: &str, unit: Unit, items: &[Item], value: impl Fn(&Item) -> f64) -> Block {
+/// A bar of time for each of the first few tests.
+pub fn ranking(title: &str, measure: &str, items: &[Item], millis: impl Fn(&Item) -> u64) -> Block {
     let shown = &items[..items.len().min(CHARTED_TESTS)];
-    let values = shown.iter().map(|item| Some(value(item))).collect();
+    let values = shown.iter().map(|item| Some(millis(item) as f64)).collect();
     Block::Chart(Chart {
         title: title.into(),
         kind: ChartKind::Bars,
-        unit,
+        unit: Unit::Millis,
         categories: shown.iter().filter_map(Item::test).map(Test::name).collect(),
         series: vec![Series { name: measure.into(), status: None, values }],
     })

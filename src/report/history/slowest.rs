@@ -11,7 +11,7 @@ use crate::history::paces;
 use crate::model::{Rate, Test};
 use crate::query::Item;
 use crate::report::parts::{Column, item_table};
-use crate::report::{Block, Cell, Context, Metric, Report, ReportData, Section, Table, Unit};
+use crate::report::{Block, Cell, Context, Metric, Report, ReportData, Section, Table};
 
 const LISTED: usize = 100;
 const MEANING: &str = "Their last few passes took at least half as long again as those in the older half of the runs.";
@@ -68,7 +68,7 @@ impl Report for Slowest {
                     vec![Block::Text(MEANING.into()), Block::Table(table)],
                 ));
             }
-            let chart = ranking("The slowest", "Duration", Unit::Millis, &items, |item| duration(item) as f64);
+            let chart = ranking("The slowest", "Duration", &items, duration);
             data.lead.push(Section::new("", vec![chart]));
 
             let mut columns = Vec::from(naming_columns());
