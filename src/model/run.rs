@@ -90,7 +90,7 @@ impl Build {
 }
 
 /// One blob, stream or result file that went into a run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
     pub name: String,

@@ -85,8 +85,10 @@ impl Draft {
         let attempts = attempt_keys(&header, &tests);
         header.id = run_id(&header, &tests, &attempts);
         let run_folder = self.folder.path().join("run");
-        let (written, synced) =
-            rayon::join(|| run_files::write_results(&run_folder, &tests, &attempts), || self.details.sync());
+        let (written, synced) = rayon::join(
+            || run_files::write_results(&run_folder, &header.sources, &tests, &attempts),
+            || self.details.sync(),
+        );
         written.and(synced)?;
 
         let _lock = self.store.lock()?;

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::outcomes::Packed;
 use super::{Details, Outcome, StoredRun};
 use crate::files;
-use crate::model::{Key, RunHeader, Test};
+use crate::model::{Key, RunHeader, Source, Test};
 
 const FORMAT: u32 = 1;
 pub const HEADER: &str = "run.json";
@@ -64,7 +64,14 @@ pub struct StoredHeader {
 }
 
 impl StoredHeader {
-    pub fn new(header: RunHeader, digest: Key) -> Self {
+    /// Every command reads every header, and an Endform run has a source for each attempt. So a header keeps only
+    /// the kinds of its many sources, and the whole list is stored with the tests.
+    pub fn new(mut header: RunHeader, digest: Key) -> Self {
+        const MANY_SOURCES: usize = 100;
+        if header.sources.len() > MANY_SOURCES {
+            let unnamed = header.sources.into_iter().map(|source| Source { name: String::new(), ..source });
+            header.sources = unnamed.unique().collect();
+        }
         Self { format: FORMAT, digest, header }
     }
 }
@@ -87,12 +94,13 @@ pub fn read_header(folder: &Path) -> Result<StoredHeader> {
 pub fn read_run(folder: &Path) -> Result<StoredRun> {
     let header = read_header(folder)?.header;
     ensure!(folder.join(TESTS).exists() || !folder.join(PRUNED).exists(), Pruned(header.number));
-    let tests = reading(&folder.join(TESTS), |path| {
+    let (sources, tests) = reading(&folder.join(TESTS), |path| {
         let mut json = Vec::new();
         std::io::copy(&mut ZlibDecoder::new(BufReader::new(File::open(path)?)), &mut json)?;
         Ok(serde_json::from_slice(&json)?)
     })?;
-    Ok(StoredRun { header, tests, details: reading(&folder.join(DETAIL), Details::open)? })
+    let details = reading(&folder.join(DETAIL), Details::open)?;
+    Ok(StoredRun { header: RunHeader { sources, ..header }, tests, details })
 }
 
 pub fn read_outcomes(folder: &Path) -> Result<Vec<Outcome>> {
@@ -134,13 +142,13 @@ pub fn write_header(folder: &Path, header: &StoredHeader) -> Result<()> {
     writing(&folder.join(HEADER), |out| Ok(serde_json::to_writer(out, header)?))
 }
 
-pub fn write_results(folder: &Path, tests: &[Test], attempts: &[Key]) -> Result<()> {
+pub fn write_results(folder: &Path, sources: &[Source], tests: &[Test], attempts: &[Key]) -> Result<()> {
     writing(&folder.join(OUTCOMES), |out| write_checked(out, &Packed::of(tests)))?;
     write_attachments(folder, &attachments_of(tests))?;
     writing(&folder.join(ATTEMPTS), |out| write_checked(out, attempts))?;
     writing(&folder.join(TESTS), |out| {
         let mut json = BufWriter::with_capacity(1 << 16, ZlibEncoder::new(out, Compression::fast()));
-        serde_json::to_writer(&mut json, tests)?;
+        serde_json::to_writer(&mut json, &(sources, tests))?;
         json.into_inner().map_err(|failure| failure.into_error())?.finish()?;
         Ok(())
     })

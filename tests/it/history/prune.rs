@@ -1,5 +1,7 @@
 use std::fs;
 
+use runform::model::Source;
+
 use super::*;
 use crate::support::blobs;
 
@@ -61,7 +63,10 @@ fn outcomes_outlive_attachments_and_detail() {
 fn a_run_without_its_detail_takes_under_twenty_bytes_a_test() {
     let sandbox = Sandbox::new();
     let results: String = (0..2000).map(|test| format!("t{test}={} ", ["F", "R", "P", "P"][test % 4])).collect();
-    let old = run(1, &results).store(&sandbox);
+    // As under Endform, each test comes in a blob of its own.
+    let sources: Vec<_> = (0..2000).map(|test| Source { name: format!("{test}.zip"), ..Source::default() }).collect();
+    let old = run(1, &results).with(|run| run.header.sources.clone_from(&sources)).store(&sandbox);
+    assert_eq!(Store::of(sandbox.root()).open(&old).unwrap().header.sources, sources);
     run(2, "a=P").store(&sandbox);
     prune(&sandbox, &["--detail=1"]);
     let files = fs::read_dir(Store::of(sandbox.root()).run_folder(&old)).unwrap();
