@@ -19,13 +19,14 @@ use crate::text;
 
 /// A browser needs about 150 MB for each thousand rows.
 const MOST_ROWS: usize = 20_000;
+/// Bookmarks need a tag on every cell, which makes a long file several times as large.
+const MOST_TAGGED_ROWS: usize = 1000;
 const PATIENCE: Duration = Duration::from_secs(300);
 /// A template may use pictures, fonts and styles from the disk, and nothing else.
 const POLICY: &str = "default-src 'none'; img-src file: data:; font-src file: data:; style-src file: 'unsafe-inline'";
-const FLAGS: [&str; 15] = [
+const FLAGS: [&str; 14] = [
     "--headless",
     "--no-pdf-header-footer",
-    "--generate-pdf-document-outline",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-background-networking",
@@ -93,18 +94,20 @@ impl Format for Pdf {
         }
         Html.render(data, context, template, &mut page)?;
         let browser = browser::find(&context.project)?;
-        let pdf = print(&browser, &page).with_context(|| format!("cannot print with {}", browser.display()))?;
+        let pdf = print(&browser, &page, rows <= MOST_TAGGED_ROWS)
+            .with_context(|| format!("cannot print with {}", browser.display()))?;
         Ok(out.write_all(&pdf)?)
     }
 }
 
-fn print(browser: &Path, page: &[u8]) -> Result<Vec<u8>> {
+fn print(browser: &Path, page: &[u8], tagged: bool) -> Result<Vec<u8>> {
     let folder = tempfile::Builder::new().prefix("runform-pdf-").tempdir()?;
     let [html, pdf, log, profile] =
         ["report.html", "report.pdf", "log", "profile"].map(|name| folder.path().join(name));
     fs::write(&html, page)?;
     let mut child = Command::new(browser)
         .args(FLAGS)
+        .arg(if tagged { "--generate-pdf-document-outline" } else { "--disable-pdf-tagging" })
         .arg(format!("--user-data-dir={}", profile.display()))
         .arg(format!("--print-to-pdf={}", pdf.display()))
         .arg(file_url(&html)?)
