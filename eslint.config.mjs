@@ -10,6 +10,7 @@ export default [
   },
   // The page's code, and the tests that evaluate functions inside a page.
   { files: ['src/**/*.js', 'tests/**', 'benches/**', 'fixtures/**'], languageOptions: { globals: globals.browser } },
+  { files: ['fixtures/junit/suites/jest/**'], languageOptions: { globals: globals.jest } },
   // Playwright reads a test's fixtures from its parameter pattern, and this suite's mistakes are on purpose.
   {
     files: ['fixtures/suite/**'],

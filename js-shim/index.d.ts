@@ -78,6 +78,21 @@ declare namespace RunformReporter {
     rules?: { match: string | RegExp; status: 'failed' | 'broken' }[];
     /** Patterns of further secrets to mask. With a group, only that group is masked. */
     mask?: (string | RegExp)[];
+    /** The shared history: `s3://bucket/prefix`, `gs://…`, `az://…` or a folder. */
+    remote?: string;
+    /** Lets `remote` ask the machine's metadata service for credentials. Default: false. */
+    instanceCredentials?: boolean;
+    /** What a run hands to GitHub Actions. Default: the job summary and annotations, but no pull-request comment. */
+    github?: { summary?: boolean; annotations?: boolean; comment?: boolean };
+    webhooks?: Webhook | Webhook[];
+  }
+
+  export interface Webhook {
+    type: 'slack' | 'teams' | 'json';
+    /** The name of the environment variable that holds the address. */
+    urlEnv: string;
+    /** Default: `failure`. */
+    when?: 'always' | 'failure' | 'new-failure';
   }
 }
 

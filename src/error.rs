@@ -36,6 +36,6 @@ pub fn unknown<S: AsRef<str>>(kind: &str, name: &str, choices: impl IntoIterator
 
 /// Prints one line to stderr. A closed stderr is no reason to stop writing reports.
 pub fn notice(message: impl Display) {
-    let line = format!("runform: {}\n", text::plain(&message.to_string()));
+    let line = format!("runform: {}\n", text::for_log(&text::plain(&message.to_string())));
     let _ = std::io::stderr().write_all(line.as_bytes());
 }

@@ -34,6 +34,10 @@ pub mod plugin;
 
 pub mod explain;
 
+pub mod remote;
+
+pub mod handoff;
+
 pub mod publish;
 
 pub mod daemon;

@@ -26,6 +26,13 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Breaks up what GitHub Actions and Azure Pipelines would take for a command in a job's log.
+pub fn for_log(text: &str) -> Cow<'_, str> {
+    static COMMAND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^([^\S\n]*:)(:)|(##)((?i-u:vso)?\[)").expect("a valid pattern"));
+    COMMAND.replace_all(text, "$1$3 $2$4")
+}
+
 /// Keeps the first `limit` characters and marks the cut with an ellipsis.
 pub fn cut_end(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {

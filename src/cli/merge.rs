@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::folder_flags::FolderFlags;
 use super::gate::{self, GateFlags};
+use super::runs_remote::RemoteFlag;
 use super::{Exit, overrides, project};
 use crate::error::notice;
 use crate::ingest::{self, Input, kept_events};
@@ -19,14 +20,14 @@ use crate::record;
 /// A bar that only flashes up is noise.
 const QUIET_FOR: Duration = Duration::from_millis(700);
 
-/// Merge blob reports into one run, store it and write its reports
+/// Merge blob reports and result files into one run, store it and write its reports
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  runform merge blob-report/\n  runform merge shard-*.zip --plan nightly --format html,xlsx"
 )]
 #[serde(rename_all = "camelCase")]
 pub struct Args {
-    /// Blob zips, or folders to search for them
+    /// Blob zips, JUnit XML files, Playwright JSON reports, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     #[serde(skip)]
     inputs: Vec<PathBuf>,
@@ -54,6 +55,10 @@ pub struct Args {
     folder: FolderFlags,
 
     #[command(flatten)]
+    #[serde(flatten)]
+    remote: RemoteFlag,
+
+    #[command(flatten)]
     gate: GateFlags,
 }
 
@@ -61,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let inputs = ingest::find_inputs(&args.inputs, publish::is_report_folder)?;
     ensure!(
         !inputs.is_empty(),
-        "there is no blob report (*.zip) in {}",
+        "there is no blob report (*.zip), JUnit XML file or Playwright JSON report in {}",
         args.inputs.iter().map(|path| path.display()).join(", ")
     );
     let project = project(overrides(&args)?)?;

@@ -9,6 +9,7 @@ mod prune;
 mod render;
 mod report;
 mod runs;
+mod runs_remote;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::folder_flags::FolderFlags;
 use super::{Exit, overrides, project};
 use crate::publish::{self, Output};
+use crate::remote;
 use crate::store::Store;
 
 /// Write a stored run's reports again
@@ -23,7 +24,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let project = project(overrides(&args.folder)?)?;
     let outputs = Output::chosen_by(&project.settings)?;
     let store = Store::of(&project.root);
-    let run = store.open(&store.find(&args.run)?.id)?;
+    let header = store.find(&args.run)?;
+    remote::complete(&project, &header)?;
+    let run = store.open(&header.id)?;
     store.restore_state()?;
     Exit::after(&publish::rendered(project, run, &outputs)?)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::{Exit, project, prune};
+use super::{Exit, project, prune, runs_remote};
 use crate::error::notice;
 use crate::model::{RunHeader, Status};
 use crate::settings::Overrides;
@@ -30,12 +30,16 @@ enum Action {
         json: bool,
     },
     Prune(prune::Args),
+    Push(runs_remote::Push),
+    Pull(runs_remote::Pull),
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     match args.action.unwrap_or(Action::List { json: false }) {
         Action::List { json } => list(json),
         Action::Prune(args) => prune::run(args),
+        Action::Push(args) => runs_remote::push(args),
+        Action::Pull(args) => runs_remote::pull(args),
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> Subject<'a> {
             Field::Reason => spell::text(out, &test.reason),
             Field::Quarantine => test.quarantine.iter().for_each(|quarantine| spell::code(out, &quarantine.rule)),
             Field::Id => spell::code(out, &test.key.to_string()),
-            Field::File => spell::code(out, &format!("{}:{}", test.file, test.line)),
+            Field::File => spell::code(out, &test.place()),
             Field::Project => spell::text(out, &test.variant()),
             Field::Tags => spell::code(out, &test.tags.join(" ")),
             Field::Date => {

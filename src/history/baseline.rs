@@ -83,7 +83,7 @@ pub(super) fn compare(history: &History, candidates: &[&RunHeader]) -> Option<(B
     if used.len() > 1 {
         name += &format!(", and {} for tests that it did not run", text::plural(used.len() - 1, "other run"));
     }
-    let lists_every_test = read.iter().any(|run| run.is_complete() && !is_one_shard(run));
+    let lists_every_test = read.iter().any(|run| run.is_complete() && !run.is_one_shard());
     let changes = tests.iter().zip(before).zip(listed);
     let changes = changes.map(|((test, before), listed)| (change(test, before, lists_every_test && !listed), before));
     Some((Baseline { name, run: newest.id.clone() }, changes.collect()))
@@ -102,10 +102,6 @@ fn change(test: &Test, before: Option<Before>, is_new: bool) -> Option<Change> {
 /// A failure whose retry skipped itself is a WARNING too, but no fix.
 fn passed_once(test: &Test) -> bool {
     test.attempts.iter().any(|attempt| attempt.status.is_pass())
-}
-
-fn is_one_shard(run: &RunHeader) -> bool {
-    matches!(&run.sources[..], [source] if source.shard.is_some_and(|shard| shard.total > 1))
 }
 
 fn name_of(run: &RunHeader) -> String {

@@ -40,7 +40,7 @@ pub fn check(run: &StoredRun, triage: &Triage, gate: &Gate) -> Vec<Check> {
     };
     let lines = |wanted: &dyn Fn(&Test, Option<Change>) -> bool| {
         let tests = run.tests.iter().zip(&triage.tests).filter(|(test, triage)| wanted(test, triage.change));
-        tests.map(|(test, _)| format!("{} {} ({}:{})", test.status, test.name(), test.file, test.line)).collect_vec()
+        tests.map(|(test, _)| format!("{} {} ({})", test.status, test.name(), test.place())).collect_vec()
     };
 
     let mut checks = Vec::new();

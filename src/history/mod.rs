@@ -17,7 +17,7 @@ pub use baseline::{Baseline, Before, Change};
 pub use causes::{CauseGroup, FirstSeen, Problem};
 pub use flakiness::{Flakiness, flakiness};
 pub use quarantine::{Stay, stays};
-pub use reader::History;
+pub use reader::{DEFAULT_WINDOW, History};
 pub use records::{Record, records};
 pub use slowdown::{Pace, paces};
 pub use triage::{Past, TestTriage, Triage};

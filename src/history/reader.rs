@@ -9,7 +9,7 @@ use crate::model::{Key, RunHeader};
 use crate::settings::{Reach, Settings};
 use crate::store::{Outcome, Pruned, Store, StoredRun};
 
-const DEFAULT_WINDOW: Reach = Reach::Runs(100);
+pub const DEFAULT_WINDOW: Reach = Reach::Runs(100);
 
 pub struct History<'a> {
     pub store: &'a Store,

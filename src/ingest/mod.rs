@@ -4,9 +4,11 @@ pub mod blob;
 pub mod build;
 mod endform;
 mod input;
+mod junit;
 pub mod kept_events;
 pub mod paths;
 pub mod playwright;
+mod result_file;
 
 use std::io::Read;
 use std::path::Path;

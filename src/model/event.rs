@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Build, Detail, Ending, Quarantine, Shard, TestError};
+use super::{Annotation, Build, Detail, Ending, Quarantine, Shard, Status, TestError};
 
 /// One source sends `Begin`, then attempts and errors, then `End`. Errors may precede `Begin`.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ pub struct Begin {
     /// `Linux`, `macOS` or `Windows`.
     pub system: Option<String>,
     pub shard: Option<Shard>,
-    /// The tests' root folder where they ran, with `/`.
+    /// The tests' root folder where they ran, with `/`. Empty if the source does not tell.
     pub root: String,
     /// `root` relative to the folder of Playwright's config.
     pub test_folder: String,
@@ -89,6 +89,8 @@ pub struct FinishedAttempt {
     pub worker: Option<u32>,
     pub ending: Ending,
     pub expected: Ending,
+    /// FAILED or BROKEN, where the source itself says which.
+    pub stated: Option<Status>,
     /// Zero if none is set.
     pub timeout: u64,
     pub detail: Detail,

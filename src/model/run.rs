@@ -37,6 +37,10 @@ impl RunHeader {
         self.problems.is_empty()
     }
 
+    pub fn is_one_shard(&self) -> bool {
+        matches!(&self.sources[..], [source] if source.shard.is_some_and(|shard| shard.total > 1))
+    }
+
     /// The plan's name, for lists.
     pub fn plan_name(&self) -> &str {
         self.plan.as_deref().unwrap_or("default")

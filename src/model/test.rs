@@ -82,6 +82,11 @@ impl Test {
         }
     }
 
+    /// `file:line`, or the file alone where the source tells no line.
+    pub fn place(&self) -> String {
+        if self.line > 0 { format!("{}:{}", self.file, self.line) } else { self.file.to_string() }
+    }
+
     /// Of all attempts together.
     pub fn duration(&self) -> u64 {
         self.attempts.iter().map(|attempt| attempt.duration).sum()

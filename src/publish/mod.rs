@@ -23,6 +23,7 @@ use crate::format::page;
 use crate::report::Context;
 use crate::settings::{Keep, Project};
 use crate::store::{Committed, Kept, Pruning, StoredRun};
+use crate::{handoff, remote};
 
 const DEFAULT_FOLDER: &str = "runform-report";
 pub const INDEX: &str = "index.html";
@@ -36,11 +37,18 @@ pub struct Published {
 }
 
 /// All that follows the recording of a run, by whichever route it came.
-pub fn recorded(project: Project, committed: Committed, outputs: &[Output]) -> Result<Published> {
+pub fn recorded(project: Project, mut committed: Committed, outputs: &[Output]) -> Result<Published> {
     if let Kept::AlreadyIn(id) = &committed.kept {
         notice(format_args!("these results are already stored, in the run {id}"));
     }
-    rendered(project, committed.run, outputs).inspect(|published| prune_after(&published.context))
+    let shared = remote::pull_for(&project, &mut committed);
+    let header = committed.run.header.clone();
+    let published = rendered(project, committed.run, outputs);
+    shared.inspect(|shared| remote::push_new(shared, &header));
+    published.inspect(|published| {
+        handoff::all(&published.context);
+        prune_after(&published.context);
+    })
 }
 
 /// Writes a run's folder, and its summary on the terminal.

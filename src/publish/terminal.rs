@@ -35,7 +35,7 @@ pub fn print_summary(context: &Context, entry: &Path) -> Result<()> {
     lines.extend(header.endform_report_url.iter().map(|url| format!("  Endform: {}", text::one_line(url))));
     lines.push(format!("  Report: {}\n", entry.display()));
     // A closed stderr is no reason to fail.
-    let _ = anstream::stderr().write_all(lines.join("\n").as_bytes());
+    let _ = anstream::stderr().write_all(text::for_log(&lines.join("\n")).as_bytes());
     Ok(())
 }
 
@@ -51,7 +51,7 @@ pub fn style(status: Status) -> Style {
 
 /// Users' text on one short line, with no colour codes of its own.
 pub fn safe(text: &str) -> String {
-    text::cut_end(&text::one_line(text), LINE_LIMIT).into_owned()
+    text::cut_end(&text::for_log(&text::one_line(text)), LINE_LIMIT).into_owned()
 }
 
 /// The first few lines, indented, then a count of the rest.
@@ -82,7 +82,7 @@ fn failures(run: &StoredRun, triage: &Triage) -> Vec<String> {
     }
     let test_line = |index: &usize| {
         let (test, style) = (&run.tests[*index], style(run.tests[*index].status));
-        format!("{style}{}{style:#} {} {DIM}{}:{}{DIM:#}", test.status, safe(&test.name()), safe(&test.file), test.line)
+        format!("{style}{}{style:#} {} {DIM}{}{DIM:#}", test.status, safe(&test.name()), safe(&test.place()))
     };
     let mut lines = Vec::new();
     if let Some(baseline) = &triage.baseline {

@@ -7,12 +7,13 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::Labels;
-use super::executions::{self, Execution, Gathered};
+use super::executions::{self, Execution, Gathered, is_real_failure};
 use super::part::{Part, Try};
 use super::scopes::{self, Scope};
 use super::unrun::Unrun;
 use crate::model::{
-    Begin, Counts, Key, PlannedTest, Quarantine, Route, RunEnding, RunError, RunHeader, Source, Status, Test, TestError,
+    Attempt, Begin, Counts, Key, PlannedTest, Quarantine, Route, RunEnding, RunError, RunHeader, Source, Status, Test,
+    TestError,
 };
 use crate::status::{self, cause};
 use crate::text;
@@ -83,10 +84,14 @@ fn fingerprint(part: &Part) -> Key {
     let Some(begin) = part.begin.as_ref().filter(|_| part.damage.is_none()) else { return Key::of([&part.name]) };
     let identity = format!("{:?}", (&begin.bot_name, &begin.config_tags, &begin.system, &begin.root, begin.shard));
     let planned = begin.projects.iter().flat_map(|project| &project.tests).map(|test| Key::of([test.original_id()]));
-    let tries = part
-        .tries
-        .iter()
-        .map(|tried| Key::of([tried.attempt.start.to_le_bytes(), tried.attempt.duration.to_le_bytes()]));
+    let tries = part.tries.iter().map(|tried| {
+        Key::of([
+            &tried.attempt.start.to_le_bytes()[..],
+            &tried.attempt.duration.to_le_bytes(),
+            tried.test_id.get(..41).unwrap_or_default().as_bytes(),
+            &[tried.attempt.ending as u8],
+        ])
+    });
     let errors = part.errors.iter().map(|error| Key::of([&error.title]));
     Key(planned.chain(tries).chain(errors).fold(Key::of([identity]).0, |sum, key| sum.wrapping_add(key.0)))
 }
@@ -176,7 +181,12 @@ fn add_execution(gathered: &mut Gathered, part: usize, mut tries: Vec<Try>) {
     let first = test.attempts.len();
     test.attempts.reserve_exact(tries.len());
     for mut tried in tries {
-        if test.attempts.iter().any(|known| (known.retry, known.start) == (tried.attempt.retry, tried.attempt.start)) {
+        // Result files have coarse times, so two executions can share a start. That must not hide a failure.
+        let is_known = |known: &Attempt| {
+            (known.retry, known.start) == (tried.attempt.retry, tried.attempt.start)
+                && (is_real_failure(known) || !is_real_failure(&tried.attempt))
+        };
+        if test.attempts.iter().any(is_known) {
             continue;
         }
         for annotation in tried.annotations {

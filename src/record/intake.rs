@@ -35,7 +35,7 @@ pub struct Intake {
 impl Intake {
     pub fn new(settings: &Settings, store: &Store) -> Result<Self> {
         Ok(Self {
-            masker: Masker::new(&settings.mask)?,
+            masker: Masker::new(&settings.secret_patterns())?,
             rules: settings.rules.clone(),
             attachments: store.attachments.clone(),
             roots: Vec::new(),

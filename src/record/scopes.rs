@@ -16,15 +16,21 @@ pub struct Scope {
 
 /// One scope for each of `begins`.
 pub fn of(begins: &[&Begin], named_suite: Option<&str>) -> Vec<Scope> {
-    let environments = environments(begins);
-    let suites = suites(begins, &environments);
+    // A JUnit file does not say where it ran, and must not change the keys of the tests beside it.
+    let located = begins.iter().copied().filter(|begin| !begin.root.is_empty()).collect_vec();
+    let environments = environments(&located);
+    let mut names = suites(&located, &environments).into_iter().zip(environments);
     let scope = |(suite, environment): (Option<String>, String)| Scope {
         suite: Some(named_suite.into_iter().chain(suite.as_deref()).join("/"))
             .filter(|name| !name.is_empty())
             .map(Into::into),
         environment: Some(environment).filter(|name| !name.is_empty()).map(Into::into),
     };
-    suites.into_iter().zip(environments).map(scope).collect()
+    begins
+        .iter()
+        .map(|begin| (!begin.root.is_empty()).then(|| names.next()).flatten().unwrap_or_default())
+        .map(scope)
+        .collect()
 }
 
 /// Bot name and config tags; the operating system too, where that is all that tells two runs of a test apart.
@@ -35,7 +41,7 @@ fn environments(begins: &[&Begin]) -> Vec<String> {
     let mut names = begins.iter().map(|begin| name(begin)).collect_vec();
     let namesakes = (0..begins.len()).into_group_map_by(|index| name(begins[*index]));
     for members in namesakes.into_values() {
-        let group = members.iter().map(|index| begins[*index]).collect_vec();
+        let group = members.iter().map(|index| begins[*index]).filter(|begin| begin.system.is_some()).collect_vec();
         if !are_one_split(&group, |begin| begin.system.as_deref().unwrap_or_default()) {
             for index in members {
                 let both = [name(begins[index])].into_iter().chain(begins[index].system.clone());

@@ -13,6 +13,7 @@ use crate::model::RunHeader;
 use crate::text;
 
 const HOUR: i64 = 3_600_000;
+pub const USUAL_DEFAULT_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 /// How far back something reaches: `30` runs, an age such as `14d`, or `all`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +138,7 @@ impl Settings {
         self.default_branch
             .as_deref()
             .or_else(|| oldest_first.iter().rev().find_map(|run| run.build.default_branch.as_deref()))
-            .or_else(|| ["main", "master", "trunk", "develop"].into_iter().find(is_used))
+            .or_else(|| USUAL_DEFAULT_BRANCHES.into_iter().find(is_used))
     }
 }
 

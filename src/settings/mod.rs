@@ -3,6 +3,7 @@
 mod create_report;
 mod history;
 mod reports;
+mod sharing;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
 pub use create_report::CreateReport;
-pub use history::{Gate, Keep, Percent, Reach, Size};
+pub use history::{Gate, Keep, Percent, Reach, Size, USUAL_DEFAULT_BRANCHES};
 pub use reports::ReportOptions;
+pub use sharing::{Cloud, Github, Remote, Webhook, WebhookKind, When};
 pub use values::{Rule, Settings, from_json, one_or_many};
 
 use crate::files;

@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::CreateReport;
 use super::history::{self, Gate, Keep, Reach};
 use super::reports::{self, ReportOptions};
+use super::sharing::{self, Github, Remote, Webhook};
 use crate::error::unknown;
 use crate::model::Status;
 
@@ -50,6 +51,14 @@ pub struct Settings {
     pub gate: Gate,
     #[serde(deserialize_with = "history::keep")]
     pub keep: Keep,
+    /// The bucket or folder of the shared history.
+    #[serde(deserialize_with = "history::parsed")]
+    pub remote: Option<Remote>,
+    /// Lets `remote` ask the machine's metadata service for credentials.
+    pub instance_credentials: bool,
+    pub github: Github,
+    #[serde(deserialize_with = "sharing::webhooks")]
+    pub webhooks: Vec<Webhook>,
     /// The Chromium, Chrome or Edge that prints PDF.
     pub browser: Option<PathBuf>,
     /// Move errors between FAILED and BROKEN; the first that matches decides.

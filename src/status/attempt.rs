@@ -73,7 +73,9 @@ fn by_errors(attempt: &FinishedAttempt, own_rules: &[Rule]) -> (Status, Ground) 
     let detail = &attempt.detail;
     let Some(first) = detail.errors.first() else { return (Status::Broken, Ground::NoError) };
     let first = Evidence::of(first, attempt);
-    let (status, index, telling) = if rules::is_timeout(&first) {
+    let (status, index, telling) = if let Some(stated) = attempt.stated {
+        (stated, 0, first)
+    } else if rules::is_timeout(&first) {
         let following = detail.errors.get(1).map(|error| Evidence::of(error, attempt));
         match following.filter(|following| rules::was_waiting_on_page(&first, following, detail)) {
             Some(following) => (Status::Failed, 1, following),

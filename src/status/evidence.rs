@@ -15,7 +15,7 @@ pub struct Evidence<'a> {
     detail: &'a Detail,
     /// It has the coloured `expect(…)` hint, which no page and no value produces.
     has_matcher_hint: bool,
-    /// There are no steps, or a quarantine has cleared their errors.
+    /// There are no steps but `test.step`s, or a quarantine has cleared their errors.
     steps_are_silent: bool,
 }
 
@@ -28,8 +28,8 @@ impl<'a> Evidence<'a> {
             .and_then(|index| detail.error_of(&detail.steps[index]))
             .filter(|raised| !same_message(raised, error))
             .unwrap_or(error);
-        let steps_are_silent =
-            detail.steps.is_empty() || (attempt.quarantine.is_some() && detail.step_errors.is_empty());
+        let steps_are_silent = detail.steps.iter().all(|step| step.category == Category::Step)
+            || (attempt.quarantine.is_some() && detail.step_errors.is_empty());
         Self { steps_are_silent, ..Self::raised_by(error, raiser, detail) }
     }
 

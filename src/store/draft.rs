@@ -80,6 +80,11 @@ pub(super) fn discard(store: &Store, folder: &Path) -> Result<()> {
 }
 
 impl Draft {
+    /// A folder that goes when the draft does.
+    pub(super) fn scratch(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// Gives the run its id and number, and stores it unless it brings nothing new.
     pub fn commit(self, mut header: RunHeader, tests: Vec<Test>) -> Result<Committed> {
         let attempts = attempt_keys(&header, &tests);
@@ -167,13 +172,13 @@ fn attempt_keys(header: &RunHeader, tests: &[Test]) -> Vec<Key> {
     keys
 }
 
-fn overlaps(a: &RunHeader, b: &RunHeader) -> bool {
+pub(super) fn overlaps(a: &RunHeader, b: &RunHeader) -> bool {
     let end = |run: &RunHeader| run.start.saturating_add_unsigned(run.duration);
     a.start <= end(b) && b.start <= end(a)
 }
 
 /// Both are sorted.
-fn contains(whole: &[Key], part: &[Key]) -> bool {
+pub(super) fn contains(whole: &[Key], part: &[Key]) -> bool {
     !whole.iter().merge_join_by(part, Ord::cmp).any(|pair| matches!(pair, EitherOrBoth::Right(_)))
 }
 

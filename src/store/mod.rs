@@ -3,6 +3,7 @@
 mod attachments;
 mod details;
 mod draft;
+mod exchange;
 mod outcomes;
 mod prune;
 mod run_files;
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, anyhow, bail};
 pub use attachments::Attachments;
 pub use details::{DetailBatcher, DetailReader, Details};
 pub use draft::{Committed, Draft, Kept};
+pub use exchange::{Arrivals, Parcel};
 pub use outcomes::Outcome;
 pub use prune::{Pruning, Removed};
 pub use run_files::{NewerFormat, Pruned};

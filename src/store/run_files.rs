@@ -21,22 +21,35 @@ use crate::model::{Key, RunHeader, Source, Test};
 
 const FORMAT: u32 = 1;
 pub const HEADER: &str = "run.json";
-const OUTCOMES: &str = "outcomes";
-const ATTEMPTS: &str = "attempts";
-const TESTS: &str = "tests.json.zz";
+pub const OUTCOMES: &str = "outcomes";
+pub const ATTEMPTS: &str = "attempts";
+pub const TESTS: &str = "tests.json.zz";
 pub const DETAIL: &str = "detail";
 const ATTACHMENTS: &str = "attachments";
 const PRUNED: &str = "pruned";
+/// Marks a pulled run whose detail is still in the shared history.
+pub const ELSEWHERE: &str = "elsewhere";
 /// What history does without.
 pub const DETAIL_FILES: [&str; 3] = [TESTS, DETAIL, ATTEMPTS];
 
 /// Only the header and the outcomes of the run with this number are left.
 #[derive(Debug)]
-pub struct Pruned(u32);
+pub struct Pruned {
+    number: u32,
+    is_elsewhere: bool,
+}
 
 impl fmt::Display for Pruned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the detail of the run @tr-{} was pruned; only the history reports still count it", self.0)
+        let number = self.number;
+        if self.is_elsewhere {
+            write!(
+                f,
+                "the run @tr-{number} is in the shared history; `runform runs pull @tr-{number}` fetches its detail"
+            )
+        } else {
+            write!(f, "the detail of the run @tr-{number} was pruned; only the history reports still count it")
+        }
     }
 }
 
@@ -93,7 +106,9 @@ pub fn read_header(folder: &Path) -> Result<StoredHeader> {
 
 pub fn read_run(folder: &Path) -> Result<StoredRun> {
     let header = read_header(folder)?.header;
-    ensure!(folder.join(TESTS).exists() || !folder.join(PRUNED).exists(), Pruned(header.number));
+    let is_elsewhere = folder.join(ELSEWHERE).exists();
+    let is_left_out = is_elsewhere || folder.join(PRUNED).exists();
+    ensure!(folder.join(TESTS).exists() || !is_left_out, Pruned { number: header.number, is_elsewhere });
     let (sources, tests) = reading(&folder.join(TESTS), |path| {
         let mut json = Vec::new();
         std::io::copy(&mut ZlibDecoder::new(BufReader::new(File::open(path)?)), &mut json)?;

@@ -1,6 +1,8 @@
 //! Playwright's reporter events, one JSON object to a line, as blobs hold them and the shim sends them.
 
 mod attempt;
+mod id;
+pub(super) mod json_report;
 mod plan;
 mod wire;
 
@@ -12,6 +14,8 @@ use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(super) use id::test_id;
+pub(super) use plan::tags_in;
 pub use wire::Hello;
 pub(super) use wire::{WireAnnotation, WireError};
 
@@ -145,7 +149,7 @@ pub fn hello(line: &[u8]) -> Option<Hello> {
     }
 }
 
-fn send(mut attempt: FinishedAttempt, files: &mut dyn Files, sink: &mut Sink) -> Result<()> {
+pub(super) fn send(mut attempt: FinishedAttempt, files: &mut dyn Files, sink: &mut Sink) -> Result<()> {
     endform::restore(&mut attempt, files);
     sink(Event::Attempt(Box::new(attempt)), files)
 }

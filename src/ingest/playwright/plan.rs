@@ -93,7 +93,7 @@ fn add_children(parent: Entry, file: &Arc<str>, groups: &mut Vec<Arc<str>>, test
 }
 
 /// Before 1.42, tags were only written in titles.
-fn tags_in<'a>(titles: impl Iterator<Item = &'a str>) -> Vec<Arc<str>> {
+pub fn tags_in<'a>(titles: impl Iterator<Item = &'a str>) -> Vec<Arc<str>> {
     let words = titles.flat_map(str::split_whitespace);
     words.filter(|word| word.len() > 1 && word.starts_with('@')).unique().map(Into::into).collect()
 }

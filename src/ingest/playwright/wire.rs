@@ -247,7 +247,7 @@ pub struct RunEnd {
     pub duration: f64,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct WireAnnotation {
     #[serde(rename = "type", default)]
     pub kind: Value,

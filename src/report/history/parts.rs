@@ -55,7 +55,7 @@ pub fn naming_columns<'a>() -> [Column<'a>; 3] {
 }
 
 pub fn test_place(test: &Test) -> Cell {
-    Cell::Code(if test.line > 0 { format!("{}:{}", test.file, test.line) } else { test.file.to_string() })
+    Cell::Code(test.place())
 }
 
 /// Endform's trace of the attempt that failed, else of the one that decided.
