@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::is_default;
 
@@ -45,12 +45,12 @@ impl Detail {
 pub struct Step {
     #[serde(rename = "t")]
     pub title: String,
+    #[serde(rename = "c")]
+    pub category: Category,
     /// Usually the locator or the address.
     #[serde(rename = "s", skip_serializing_if = "Option::is_none")]
     pub subtitle: Option<String>,
-    #[serde(rename = "c")]
-    pub category: Category,
-    #[serde(rename = "l", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "l", skip_serializing_if = "Option::is_none", serialize_with = "as_list")]
     pub location: Option<Location>,
     /// The index of an earlier step.
     #[serde(rename = "p", skip_serializing_if = "Option::is_none")]
@@ -69,6 +69,11 @@ pub struct Step {
     /// Indexes into the attempt's attachments.
     #[serde(rename = "a", skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<usize>,
+}
+
+/// Without the field names, which serde does not need to read it back.
+fn as_list<S: Serializer>(location: &Option<Location>, serializer: S) -> Result<S::Ok, S::Error> {
+    location.as_ref().map(|Location { file, line, column }| (file, line, column)).serialize(serializer)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -138,7 +138,9 @@ impl<'a> Test<'a> {
 
 /// One for each run of the trend; zero where the test was not in it.
 pub fn past_durations(triage: &TestTriage) -> Vec<u32> {
-    triage.past.iter().map(|past| past.map_or(0, |past| past.duration)).collect()
+    // Digits that the page does not show would only cost room.
+    let as_shown = |millis: u32| if millis < 1000 { millis } else { millis / 100 * 100 };
+    triage.past.iter().map(|past| past.map_or(0, |past| as_shown(past.duration))).collect()
 }
 
 #[derive(Serialize)]

@@ -25,8 +25,8 @@ pub fn icon(status: Status) -> Markup {
 }
 
 /// A link into the test list. The script gives it its address, so that it is plain text where none runs.
-pub fn list_link(query: &str, content: impl Render) -> Markup {
-    html! { a data-query=(query) { (content) } }
+pub fn list_link(params: &str, content: impl Render) -> Markup {
+    html! { a data-href={ "#tests?" (params) } { (content) } }
 }
 
 /// A link if `url` is a web address, else nothing.

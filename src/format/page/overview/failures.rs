@@ -22,7 +22,7 @@ pub fn render(subject: &Subject, entries: &[Entry]) -> Markup {
                 @if failures.len() > LISTED {
                     p.unscripted { "The other " (text::number(failures.len() - LISTED)) " are in " code { "results.json" } "." }
                 }
-                p.more.scripted hidden { (list_link("is:failing", "All failures in the test list")) }
+                p.more.scripted hidden { (list_link("q=is:failing", "All failures in the test list")) }
             }
         }
     }

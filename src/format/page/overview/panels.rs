@@ -24,7 +24,7 @@ pub fn render(subject: &Subject, entries: &[Entry]) -> Markup {
 struct Panel<'a> {
     heading: &'a str,
     /// Finds all of its tests in the list.
-    query: &'a str,
+    params: &'a str,
     remark: Markup,
 }
 
@@ -40,7 +40,7 @@ impl Panel<'_> {
                     ul { @for item in items.iter().take(LISTED) { li { (row(item)) } } }
                 }
                 @if items.len() > LISTED {
-                    p.more { (list_link(self.query, format!("and {} more", text::number(items.len() - LISTED)))) }
+                    p.more { (list_link(self.params, format!("and {} more", text::number(items.len() - LISTED)))) }
                 }
             }
         }
@@ -68,11 +68,11 @@ fn changes(subject: &Subject, entries: &[Entry]) -> Option<Markup> {
     let others = [(Change::StillFailing, "still failing"), (Change::Fixed, "fixed"), (Change::New, "new")];
     let others = others.into_iter().filter_map(|(change, words)| {
         let count = entries.iter().filter(|entry| entry.triage.change == Some(change)).count();
-        let query = format!("change:{}", words.replace(' ', "-"));
-        (count > 0).then(|| list_link(&query, format!("{} {words}", text::number(count))))
+        let params = format!("q=change:{}", words.replace(' ', "-"));
+        (count > 0).then(|| list_link(&params, format!("{} {words}", text::number(count))))
     });
     let remark = dotted([html! { "against " (text::one_line(&baseline.name)) }].into_iter().chain(others));
-    let panel = Panel { heading: "New failures", query: "change:new-failure -is:quarantined", remark };
+    let panel = Panel { heading: "New failures", params: "q=change:new-failure+-is:quarantined", remark };
     Some(panel.of(&those(entries, |entry| entry.is_new_failure()), |entry| test_row(entry, "", &entry.test.reason)))
 }
 
@@ -85,7 +85,7 @@ fn causes(subject: &Subject) -> Option<Markup> {
         html! {
             (icon(tests().map(|test| test.status).min().unwrap_or(Status::Failed))) " "
             div {
-                (list_link(&format!("cause:{}", cause.id), text::one_line(&cause.title))) " "
+                (list_link(&format!("q=cause:{}", cause.id), text::one_line(&cause.title))) " "
                 small {
                     @if let [file] = files[..] { (text::one_line(file)) } @else { (text::plural(files.len(), "file")) }
                     @if cause.first_seen.run != run.header.id {
@@ -102,7 +102,7 @@ fn causes(subject: &Subject) -> Option<Markup> {
         "of " (text::plural(failures, "failure"))
         @if triage.baseline.is_none() { ", with no earlier run to compare" }
     };
-    (failures > 0).then(|| Panel { heading: "Causes", query: "is:failing", remark }.of(&triage.causes, row))
+    (failures > 0).then(|| Panel { heading: "Causes", params: "q=is:failing&group=cause", remark }.of(&triage.causes, row))
 }
 
 fn flaky(entries: &[Entry]) -> Option<Markup> {
@@ -110,15 +110,18 @@ fn flaky(entries: &[Entry]) -> Option<Markup> {
     tests.sort_by_key(|entry| Reverse((entry.test.flaky, entry.triage.flakiness.map(|past| past.flaky_runs))));
     let now = tests.iter().filter(|entry| entry.test.flaky).count();
     let remark = html! {
-        (text::number(now)) " in this run"
-        @if tests.len() > now { ", " (text::number(tests.len() - now)) " in recent ones" }
+        @match (now, tests.len() - now) {
+            (_, 0) => "in this run",
+            (0, _) => "in recent runs, none in this one",
+            (now, before) => { (text::number(now)) " in this run, " (text::number(before)) " in recent ones" }
+        }
     };
     let row = |entry: &Entry| {
         let past = entry.triage.flakiness.filter(|past| past.executed_runs > 1);
         let figure = past.map(|past| format!("{} of {} runs", past.flaky_runs, past.executed_runs));
         test_row(entry, &figure.unwrap_or_default(), if entry.test.flaky { &entry.test.reason } else { "" })
     };
-    (!tests.is_empty()).then(|| Panel { heading: "Flaky", query: "is:flaky", remark }.of(&tests, row))
+    (!tests.is_empty()).then(|| Panel { heading: "Flaky", params: "q=is:flaky", remark }.of(&tests, row))
 }
 
 fn quarantined(entries: &[Entry]) -> Option<Markup> {
@@ -126,12 +129,12 @@ fn quarantined(entries: &[Entry]) -> Option<Markup> {
     tests.sort_by_key(|entry| entry.test.status);
     let remark = html! { "shown with their true status; they do not fail the run" };
     let row = |entry: &Entry| test_row(entry, "", entry.test.quarantine.as_ref().map_or("", |held| &held.rule));
-    (!tests.is_empty()).then(|| Panel { heading: "Quarantined", query: "is:quarantined", remark }.of(&tests, row))
+    (!tests.is_empty()).then(|| Panel { heading: "Quarantined", params: "q=is:quarantined", remark }.of(&tests, row))
 }
 
 fn warnings(entries: &[Entry]) -> Option<Markup> {
     let tests = those(entries, |entry| entry.test.status == Status::Warning && !entry.test.flaky);
-    let panel = Panel { heading: "Warnings", query: "status:warning", remark: html! { "other than flaky tests" } };
+    let panel = Panel { heading: "Warnings", params: "q=status:warning", remark: html! { "other than flaky tests" } };
     (!tests.is_empty()).then(|| panel.of(&tests, |entry| test_row(entry, "", &entry.test.reason)))
 }
 
@@ -143,5 +146,5 @@ fn slowest(entries: &[Entry]) -> Option<Markup> {
     let remark = html! { "of " (text::duration(total)) " in all tests together" };
     let is_wanted = !tests.is_empty() && !entries.iter().any(|entry| entry.test.fails_the_run());
     let row = |entry: &&Entry| test_row(entry, &text::duration(entry.test.duration()), "");
-    is_wanted.then(|| Panel { heading: "Slowest", query: "", remark }.of(&tests, row))
+    is_wanted.then(|| Panel { heading: "Slowest", params: "sort=slowest", remark }.of(&tests, row))
 }

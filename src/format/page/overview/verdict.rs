@@ -75,7 +75,7 @@ fn counts(counts: &Counts) -> Markup {
         ul.counts {
             @for status in Status::ALL {
                 li.none[counts.of(status) == 0] {
-                    (list_link(&format!("status:{}", status.name()), html! {
+                    (list_link(&format!("q=status:{}", status.name()), html! {
                         b { (text::number(counts.of(status))) } " "
                         span { span aria-hidden="true" { (icon(status)) } " " (status) }
                     }))

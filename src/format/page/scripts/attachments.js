@@ -40,9 +40,10 @@ export function attachmentSections(attached) {
   };
 }
 
-/** @param {Attached} item */
-export function attachmentInStep(item) {
-  return item.media && !item.isAway ? mediaFigure(item) : h('div', { class: 'files' }, fileRow(item));
+/** @param {Attached[]} items */
+export function attachmentsInStep(items) {
+  const { media, files } = Object.groupBy(items, item => (item.media && !item.isAway ? 'media' : 'files'));
+  return [media && h('div', { class: 'gallery' }, media.map(mediaFigure)), files && h('div', { class: 'files' }, files.map(fileRow))];
 }
 
 /** Takes the images that it shows out of `left`. @param {Set<Attached>} left */

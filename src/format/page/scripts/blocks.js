@@ -9,8 +9,16 @@ export function blockText(name) {
 export async function inflateBlock(name) {
   const base64 = blockText(name);
   if (base64 === undefined) throw new Error('part of the file is missing');
-  const inflated = new Blob([decodeBase64(base64)]).stream().pipeThrough(new DecompressionStream('deflate'));
-  return new Response(inflated).text();
+  // Not through Blob and Response: each of their steps would queue behind the parsing of the rest of the page.
+  const { readable, writable } = new DecompressionStream('deflate');
+  const [reader, writer, decoder] = [readable.getReader(), writable.getWriter(), new TextDecoder()];
+  const read = async () => {
+    let text = '';
+    for (let chunk; !(chunk = await reader.read()).done; ) text += decoder.decode(chunk.value, { stream: true });
+    return text;
+  };
+  const [text] = await Promise.all([read(), writer.write(decodeBase64(base64)), writer.close()]);
+  return text;
 }
 
 /** Resolves once the blocks behind the script have arrived too. */

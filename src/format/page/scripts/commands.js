@@ -4,7 +4,7 @@ import { copyButton, h } from './dom.js';
 
 /** @param {string} command */
 export function commandLine(command) {
-  return h('div', { class: 'command' }, h('code', {}, command), copyButton('Copy', () => command));
+  return h('div', { class: 'command' }, h('code', {}, command.split(/( )(?=-)/).map(part => (part === ' ' ? part : h('span', {}, part)))), copyButton('Copy', () => command));
 }
 
 /** @param {RunReport} report @param {Test} test */

@@ -41,7 +41,7 @@ export function laneChart({ name, lanes, isPacked }) {
           if (span.end < from || span.start > to) continue;
           const wide = (span.end - span.start) * scale;
           pen.globalAlpha = matches && !matches.has(span.test) ? 0.12 : status === 'passed' ? 0.65 : 1;
-          pen.fillRect((span.start - from) * scale, (lane + 0.5) * laneHeight - tall / 2, wide > 3 ? wide - 1 : Math.max(wide, status === 'passed' ? 0.5 : 1.5), tall);
+          pen.fillRect((span.start - from) * scale, (lane + 0.5) * laneHeight - tall / 2, wide > 3 ? wide - 1 : Math.max(wide, status === 'passed' ? 1 : 2), tall);
         }
       }
     },

@@ -80,10 +80,7 @@ async function onKey(event) {
 document.documentElement.classList.add('live');
 viewElement.tabIndex = -1;
 for (const element of document.querySelectorAll('.masthead nav, .scripted')) element.removeAttribute('hidden');
-for (const link of overviewElement.querySelectorAll('a')) {
-  const { href, query } = link.dataset;
-  if (href || query !== undefined) link.href = href ?? listAddress(query ?? '');
-}
+for (const link of overviewElement.querySelectorAll('a')) if (link.dataset.href) link.href = link.dataset.href;
 find('.masthead').append(themeButton());
 document.addEventListener('keydown', onKey);
 document.addEventListener('pointerdown', event => closeMenus(/** @type {Node} */ (event.target)));

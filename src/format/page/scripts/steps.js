@@ -1,7 +1,7 @@
 // The tree of an attempt's steps, opened at the failure.
 
 import { plain } from './ansi.js';
-import { attachmentInStep } from './attachments.js';
+import { attachmentsInStep } from './attachments.js';
 import { fill, fold, h, section } from './dom.js';
 import { errorBox } from './errors.js';
 import { icon, isFailure } from './marks.js';
@@ -45,7 +45,7 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
       mark(step),
       h('span', { class: `what ${step.c}` }, plain(step.t), step.s && [' ', h('code', {}, plain(step.s))],
         step.a && [' ', h('span', { class: 'badge' }, plural(step.a.length, 'attachment'))],
-        step.l && [' ', h('small', {}, spellPlace(step.l))]),
+        step.l && [' ', h('small', {}, spellPlace({ file: step.l[0], line: step.l[1] }))]),
       h('span', { class: 'bar' }, h('i', { class: step.e !== undefined && 'stopped', style: `left: ${share(step.b)}; width: ${share(step.d ?? span - step.b)}` })),
       h('span', { class: 'figure' }, step.d === undefined ? 'no end' : spellDuration(step.d)),
     ];
@@ -61,7 +61,7 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
       const content = () => [
         childrenOf.has(index) && branch(index, open, only),
         ownsError && (isShownAbove(step) ? h('p', { class: 'raised' }, plain(errorOf(step).message).split('\n')[0]) : errorBox(errorOf(step))),
-        step.a?.map(at => attached[at] && attachmentInStep(attached[at])),
+        attachmentsInStep(attached.filter((_, at) => step.a?.includes(at))),
       ];
       return h('li', {}, fold(line(step), content, open.has(index)));
     };

@@ -109,7 +109,7 @@ interface Step {
   /** Category. */
   c: string;
   /** Location. */
-  l?: Place;
+  l?: [file: string, line: number, column: number];
   /** The parent's index. */
   p?: number;
   /** Beginning, since the attempt's. */
