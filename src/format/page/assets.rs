@@ -53,8 +53,13 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     lines.flat_map(|line| [line, "\n"]).collect()
 });
 
-/// Lets no script run but ours, and lets that one contact nobody.
+/// For the head of the page.
+pub const EARLY_SCRIPT: &str = include_str!("scripts/early.js");
+
+/// Lets no script run but ours, and lets those contact nobody.
 pub fn content_policy() -> String {
-    let hash = STANDARD.encode(Sha256::digest(SCRIPT.as_bytes()));
-    format!("script-src 'sha256-{hash}'; connect-src 'none'; object-src 'none'; base-uri 'none'; form-action 'none'")
+    // Browsers hash a script as they parsed it, which is without carriage returns.
+    let hash = |script: &str| STANDARD.encode(Sha256::digest(script.replace('\r', "")));
+    let scripts = format!("'sha256-{}' 'sha256-{}'", hash(EARLY_SCRIPT), hash(&SCRIPT));
+    format!("script-src {scripts}; connect-src 'none'; object-src 'none'; base-uri 'none'; form-action 'none'")
 }

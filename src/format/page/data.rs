@@ -146,8 +146,6 @@ pub fn past_durations(triage: &TestTriage) -> Vec<u32> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Attempt<'a> {
-    #[serde(skip_serializing_if = "is_default")]
-    retry: u32,
     /// Since the run began.
     start: i64,
     duration: u64,
@@ -164,8 +162,6 @@ struct Attempt<'a> {
     /// For searching, and for showing once the detail has been pruned.
     #[serde(skip_serializing_if = "is_default")]
     message: Option<&'a str>,
-    #[serde(skip_serializing_if = "is_default")]
-    quarantine: Option<&'a str>,
     #[serde(skip_serializing_if = "is_default")]
     trace_url: Option<&'a str>,
     #[serde(skip_serializing_if = "is_default")]
@@ -184,7 +180,6 @@ impl<'a> Attempt<'a> {
             Attachment { name, content_type, size: *size, file, media: file.and_then(Media::of) }
         });
         Self {
-            retry: attempt.retry,
             start: attempt.start.saturating_sub(subject.run.header.start),
             duration: attempt.duration,
             status: Some(attempt.status).filter(|status| *status != test.status),
@@ -193,7 +188,6 @@ impl<'a> Attempt<'a> {
             source: attempt.source,
             worker: attempt.worker,
             message: attempt.failure.as_ref().map(|failure| failure.message.as_str()),
-            quarantine: attempt.quarantine.as_ref().map(|quarantine| quarantine.rule.as_str()),
             trace_url: attempt.trace_url.as_deref().filter(|url| text::is_web_url(url)),
             otel_trace_url: attempt.otel_trace_url.as_deref().filter(|url| text::is_web_url(url)),
             attachments: attachments.collect(),

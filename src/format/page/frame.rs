@@ -23,6 +23,7 @@ pub fn opening(subject: &Subject) -> Markup {
             meta name="generator" content={ "Runform " (env!("CARGO_PKG_VERSION")) };
             title { (header.status) " · " (text::one_line(name(header))) " · " (text::time(header.start)) }
             link rel="icon" href=(favicon(header.status));
+            script { (PreEscaped(assets::EARLY_SCRIPT)) }
             @if !subject.single_file {
                 link rel="stylesheet" href=(assets::STYLE_SHEET_FILE);
             }
@@ -34,7 +35,7 @@ pub fn opening(subject: &Subject) -> Markup {
         main {
             (incomplete(header))
             div #overview { (overview::render(subject)) }
-            div #view hidden {}
+            div #view tabindex="-1" {}
         }
     }
 }

@@ -22,7 +22,7 @@ pub fn render(subject: &Subject) -> Markup {
             (trend::render(&subject.triage.trend))
         }
         @for note in header.notes.iter().chain(&subject.triage.notes) {
-            p.note { b { "Note" } " " (text::one_line(note)) }
+            p.note { b { "Note:" } " " (text::one_line(note)) }
         }
         (panels::render(subject, &entries))
         (failures::outside_tests(&header.errors))

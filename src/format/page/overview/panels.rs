@@ -14,9 +14,21 @@ use crate::text;
 const LISTED: usize = 5;
 
 pub fn render(subject: &Subject, entries: &[Entry]) -> Markup {
-    let panels = [changes(subject, entries), causes(subject), flaky(entries), quarantined(entries)];
+    let new = those(entries, |entry| entry.is_new_failure());
+    let (comparison, nothing_new) = match comparison(subject, entries) {
+        remark if new.is_empty() => (None, remark),
+        remark => (remark, None),
+    };
+    let new_failures = comparison.map(|remark| {
+        let panel = Panel { heading: "New failures", params: "q=change:new-failure+-is:quarantined", remark };
+        panel.of(&new, |entry| test_row(entry, "", &entry.test.reason))
+    });
+    let panels = [new_failures, causes(subject), flaky(entries), quarantined(entries)];
     let fillers = [warnings(entries), slowest(entries)];
     html! {
+        @if let Some(remark) = nothing_new.filter(|_| !entries.is_empty()) {
+            p.note { b { "No new failures" } " " (remark) }
+        }
         div.panels { @for panel in panels.into_iter().chain(fillers).flatten().take(4) { (panel) } }
     }
 }
@@ -30,17 +42,17 @@ struct Panel<'a> {
 
 impl Panel<'_> {
     fn of<T>(self, items: &[T], row: impl Fn(&T) -> Markup) -> Markup {
+        // One more row takes little more room than a link to it.
+        let listed = if items.len() == LISTED + 1 { items.len() } else { LISTED };
         html! {
             section.panel {
                 header {
                     h2 { (self.heading) " " span.count { (text::number(items.len())) } }
                     p.muted { (self.remark) }
                 }
-                @if !items.is_empty() {
-                    ul { @for item in items.iter().take(LISTED) { li { (row(item)) } } }
-                }
-                @if items.len() > LISTED {
-                    p.more { (list_link(self.params, format!("and {} more", text::number(items.len() - LISTED)))) }
+                ul { @for item in items.iter().take(listed) { li { (row(item)) } } }
+                @if items.len() > listed {
+                    p.more { (list_link(self.params, format!("and {} more", text::number(items.len() - listed)))) }
                 }
             }
         }
@@ -63,7 +75,8 @@ fn those<'a>(entries: &[Entry<'a>], is: impl Fn(&Entry) -> bool) -> Vec<Entry<'a
     entries.iter().copied().filter(is).collect()
 }
 
-fn changes(subject: &Subject, entries: &[Entry]) -> Option<Markup> {
+/// Names the baseline, and what else changed.
+fn comparison(subject: &Subject, entries: &[Entry]) -> Option<Markup> {
     let baseline = subject.triage.baseline.as_ref()?;
     let others = [(Change::StillFailing, "still failing"), (Change::Fixed, "fixed"), (Change::New, "new")];
     let others = others.into_iter().filter_map(|(change, words)| {
@@ -71,9 +84,7 @@ fn changes(subject: &Subject, entries: &[Entry]) -> Option<Markup> {
         let params = format!("q=change:{}", words.replace(' ', "-"));
         (count > 0).then(|| list_link(&params, format!("{} {words}", text::number(count))))
     });
-    let remark = dotted([html! { "against " (text::one_line(&baseline.name)) }].into_iter().chain(others));
-    let panel = Panel { heading: "New failures", params: "q=change:new-failure+-is:quarantined", remark };
-    Some(panel.of(&those(entries, |entry| entry.is_new_failure()), |entry| test_row(entry, "", &entry.test.reason)))
+    Some(dotted([html! { "against " (text::one_line(&baseline.name)) }].into_iter().chain(others)))
 }
 
 fn causes(subject: &Subject) -> Option<Markup> {
@@ -102,7 +113,8 @@ fn causes(subject: &Subject) -> Option<Markup> {
         "of " (text::plural(failures, "failure"))
         @if triage.baseline.is_none() { ", with no earlier run to compare" }
     };
-    (failures > 0).then(|| Panel { heading: "Causes", params: "q=is:failing&group=cause", remark }.of(&triage.causes, row))
+    (failures > 0)
+        .then(|| Panel { heading: "Causes", params: "q=is:failing&group=cause", remark }.of(&triage.causes, row))
 }
 
 fn flaky(entries: &[Entry]) -> Option<Markup> {

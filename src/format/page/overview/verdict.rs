@@ -39,7 +39,7 @@ fn headline(header: &RunHeader, entries: &[Entry]) -> String {
         _ => format!("{} of {all} passed", text::number(passed + warning)),
     };
     let remarks = [
-        (new > 0).then(|| format!("{} newly", text::number(new))),
+        (new > 0).then(|| format!("{} new", text::number(new))),
         (failing == 0 && warning > 0).then(|| format!("{} with a warning", text::number(warning))),
         (quarantined > 0).then(|| format!("{} in quarantine", text::plural(quarantined, "failure"))),
         (!header.errors.is_empty()).then(|| format!("{} outside tests", text::plural(header.errors.len(), "error"))),

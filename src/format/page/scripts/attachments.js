@@ -28,13 +28,15 @@ export function attachmentSections(attached) {
   /** @param {(item: Attached) => boolean} is */
   const take = is => [...left].filter(item => item.url && !item.isAway && is(item) && left.delete(item));
   const compared = comparisonSections(left);
-  const media = take(item => item.media !== undefined).map(mediaFigure);
+  const [images, videos] = [take(item => item.media === 'image'), take(item => item.media === 'video')];
+  const media = [...images, ...videos].map(mediaFigure);
+  const mediaHeading = !videos.length ? 'Screenshots' : images.length ? 'Screenshots and video' : 'Video';
   const traces = take(item => item.name === 'trace' && item.contentType === 'application/zip').map(traceRow);
   return {
     evidence: [
       compared,
       traces.length > 0 && section('Trace', null, traces),
-      media.length > 0 && section('Screenshots and video', null, h('div', { class: 'gallery' }, media)),
+      media.length > 0 && section(mediaHeading, null, h('div', { class: 'gallery' }, media)),
     ],
     files: left.size > 0 && section('Attachments', null, h('div', { class: 'files' }, [...left].map(fileRow))),
   };

@@ -21,16 +21,15 @@ export async function inflateBlock(name) {
   return text;
 }
 
-/** Resolves once the blocks behind the script have arrived too. */
-export function wholePage() {
-  return new Promise(resolve => {
-    if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', resolve);
-    else resolve(undefined);
-  });
+/** Resolves once a block behind the script has arrived whole, or never will. @param {string} name */
+export function blockArrival(name) {
+  const isPending = document.readyState === 'loading' && !document.getElementById(`block-${name}`)?.nextSibling;
+  return new Promise(resolve => (isPending ? document.addEventListener('DOMContentLoaded', resolve) : resolve(undefined)));
 }
 
 /** @param {string} base64 */
 function decodeBase64(base64) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64);
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);

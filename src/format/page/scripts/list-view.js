@@ -90,10 +90,10 @@ export function listView(report) {
 function prepareSearch(tests, from) {
   const slice = tests.slice(from, from + 2000);
   if (!slice.length) return;
-  setTimeout(() => {
+  (window.requestIdleCallback ?? setTimeout)(() => {
     slice.forEach(searchTextOf);
     prepareSearch(tests, from + slice.length);
-  }, from ? 10 : 200);
+  });
 }
 
 /** @param {Group[]} groups @param {RunReport} report */

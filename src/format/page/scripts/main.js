@@ -12,6 +12,8 @@ import { fullTitle } from './words.js';
 
 const [overviewElement, viewElement, runTitle] = [find('#overview'), find('#view'), document.title];
 const loading = loadReport();
+// The view that needs the data reports its failure.
+loading.catch(() => {});
 /** The list and the timeline are costly to make, so they are kept. @type {Record<string, View>} */
 const keptViews = {};
 /** @type {{ name: string, view: View } | undefined} */
@@ -41,8 +43,7 @@ async function show(route) {
   const tab = { tests: 'tests', test: 'tests', timeline: 'timeline' }[route.view] ?? 'overview';
   const name = `${route.view}/${route.key}`;
   for (const link of document.querySelectorAll('[data-view]')) link.ariaCurrent = link.getAttribute('data-view') === tab ? 'page' : null;
-  overviewElement.hidden = tab !== 'overview';
-  viewElement.hidden = tab === 'overview';
+  document.documentElement.classList.toggle('past-overview', tab !== 'overview');
   if (route.view !== 'test') document.title = runTitle;
   if (tab === 'overview') {
     current = undefined;
@@ -77,8 +78,6 @@ async function onKey(event) {
   find('.search').focus();
 }
 
-document.documentElement.classList.add('live');
-viewElement.tabIndex = -1;
 for (const element of document.querySelectorAll('.masthead nav, .scripted')) element.removeAttribute('hidden');
 for (const link of overviewElement.querySelectorAll('a')) if (link.dataset.href) link.href = link.dataset.href;
 find('.masthead').append(themeButton());

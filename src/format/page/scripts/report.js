@@ -1,6 +1,6 @@
 // The run's data: the tests at once, and the rest when a test is opened.
 
-import { inflateBlock, wholePage } from './blocks.js';
+import { blockArrival, inflateBlock } from './blocks.js';
 
 /** @type {{ batch: number, lines: string[] } | undefined} */
 let lastBatch;
@@ -24,7 +24,7 @@ export async function loadReport() {
 /** @param {Run} run @param {Attempt} attempt @returns {Promise<Detail>} */
 export async function loadDetail(run, { detail: [batch, line], message }) {
   if (!run.hasDetails) return { errors: message ? [{ message }] : [] };
-  await wholePage();
+  await blockArrival(`details-${batch}`);
   if (lastBatch?.batch !== batch) lastBatch = { batch, lines: (await inflateBlock(`details-${batch}`)).split('\n') };
   return JSON.parse(lastBatch.lines[line]);
 }

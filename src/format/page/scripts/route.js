@@ -2,6 +2,7 @@
 
 /** @type {(route: Route) => Promise<void>} */
 let showRoute;
+let arrivals = 0;
 
 /** @returns {Route} */
 export function currentRoute() {
@@ -30,8 +31,7 @@ export function testAddress(test, { q, group, sort, attempt }) {
 export async function navigate(hash) {
   rememberScroll();
   history.pushState(null, '', hash);
-  await showRoute(currentRoute());
-  scrollTo(0, 0);
+  await arrive(0);
 }
 
 /** Changes the current view's state. @param {Record<string, string>} changes @param {{ replace?: boolean }} [options] */
@@ -47,12 +47,7 @@ export function startRouting(show) {
   showRoute = show;
   // The browser would restore the position before the view that it belongs to is drawn.
   history.scrollRestoration = 'manual';
-  const restore = async () => {
-    const top = history.state?.scroll ?? 0;
-    await show(currentRoute());
-    if (top || currentRoute().view !== 'overview') scrollTo(0, top);
-  };
-  addEventListener('popstate', restore);
+  addEventListener('popstate', () => arrive(history.state?.scroll ?? 0));
   addEventListener('beforeunload', rememberScroll);
   document.addEventListener('click', event => {
     const hash = /** @type {Element} */ (event.target).closest('a')?.getAttribute('href');
@@ -60,7 +55,14 @@ export function startRouting(show) {
     event.preventDefault();
     navigate(hash);
   });
-  restore();
+  arrive(history.state?.scroll);
+}
+
+/** Shows what the address names, then scrolls, unless the reader has moved on. @param {number | undefined} top */
+async function arrive(top) {
+  const arrival = ++arrivals;
+  await showRoute(currentRoute());
+  if (top !== undefined && arrival === arrivals) scrollTo(0, top);
 }
 
 function rememberScroll() {

@@ -45,7 +45,7 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
       mark(step),
       h('span', { class: `what ${step.c}` }, plain(step.t), step.s && [' ', h('code', {}, plain(step.s))],
         step.a && [' ', h('span', { class: 'badge' }, plural(step.a.length, 'attachment'))],
-        step.l && [' ', h('small', {}, spellPlace({ file: step.l[0], line: step.l[1] }))]),
+        step.l && [' ', h('small', { title: step.l[0] }, spellPlace({ file: step.l[0].replace(/.*\//, ''), line: step.l[1] }))]),
       h('span', { class: 'bar' }, h('i', { class: step.e !== undefined && 'stopped', style: `left: ${share(step.b)}; width: ${share(step.d ?? span - step.b)}` })),
       h('span', { class: 'figure' }, step.d === undefined ? 'no end' : spellDuration(step.d)),
     ];

@@ -60,7 +60,6 @@ interface Test {
 }
 
 interface Attempt {
-  retry?: number;
   /** Since the run began. */
   start: number;
   duration: number;
@@ -71,7 +70,6 @@ interface Attempt {
   source: number;
   worker?: number;
   message?: string;
-  quarantine?: string;
   traceUrl?: string;
   otelTraceUrl?: string;
   attachments?: Attachment[];
@@ -97,7 +95,6 @@ interface Detail {
   steps?: Step[];
   stepErrors?: TestError[];
   output?: { stderr?: boolean; text: string }[];
-  annotations?: Annotation[];
   previews?: Record<number, string>;
 }
 
