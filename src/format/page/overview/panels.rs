@@ -63,7 +63,7 @@ fn test_row(entry: &Entry, figure: &str, remark: &str) -> Markup {
     let (title, address) = (entry.test.full_title(), format!("#{}", entry.anchor()));
     html! {
         (icon(entry.test.status)) " "
-        div {
+        span.lines title=(text::plain(format!("{title}\n{remark}").trim_end())) {
             a href=[entry.test.status.is_failure().then_some(&address)] data-href=(address) { (text::one_line(&title)) }
             " " small { (entry.place()) @if !remark.is_empty() { " · " (text::one_line(remark)) } }
         }
@@ -95,7 +95,7 @@ fn causes(subject: &Subject) -> Option<Markup> {
         let files = tests().map(|test| &test.file).unique().collect_vec();
         html! {
             (icon(tests().map(|test| test.status).min().unwrap_or(Status::Failed))) " "
-            div {
+            span.lines title=(text::one_line(&cause.title)) {
                 (list_link(&format!("q=cause:{}", cause.id), text::one_line(&cause.title))) " "
                 small {
                     @if let [file] = files[..] { (text::one_line(file)) } @else { (text::plural(files.len(), "file")) }

@@ -33,8 +33,8 @@ pub fn render(runs: &[RunHeader]) -> Markup {
                 }
             }
             p.ends {
-                span { (rate(first)) " on " (text::timestamp(first.start).strftime("%Y-%m-%d")) } " "
-                span { b { (rate(last)) } " in this run" }
+                "Pass rate " (rate(first)) " on " (text::timestamp(first.start).strftime("%Y-%m-%d")) ", "
+                b { (rate(last)) } " now"
             }
         }
     }

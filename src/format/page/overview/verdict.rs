@@ -35,13 +35,15 @@ fn headline(header: &RunHeader, entries: &[Entry]) -> String {
         0 => "No tests ran".to_owned(),
         _ if failing > 0 => format!("{} of {all} failing", text::number(failing)),
         _ if skipped == total => format!("{all} skipped"),
-        _ if passed + warning == total => format!("{all} passed"),
+        _ if passed + warning + skipped == total => format!("{} passed", text::plural(passed + warning, "test")),
         _ => format!("{} of {all} passed", text::number(passed + warning)),
     };
+    let held = if failing > 0 { "more" } else { "failing" };
     let remarks = [
         (new > 0).then(|| format!("{} new", text::number(new))),
         (failing == 0 && warning > 0).then(|| format!("{} with a warning", text::number(warning))),
-        (quarantined > 0).then(|| format!("{} in quarantine", text::plural(quarantined, "failure"))),
+        (failing == 0 && (1..total).contains(&skipped)).then(|| format!("{} skipped", text::number(skipped))),
+        (quarantined > 0).then(|| format!("{} {held} in quarantine", text::number(quarantined))),
         (!header.errors.is_empty()).then(|| format!("{} outside tests", text::plural(header.errors.len(), "error"))),
         (!header.is_complete()).then(|| "results missing".to_owned()),
     ];

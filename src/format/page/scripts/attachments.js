@@ -22,6 +22,11 @@ export function attachedTo(run, attempt, detail) {
   });
 }
 
+/** @param {Attachment} attachment */
+export function isTrace({ name, contentType, file }) {
+  return name === 'trace' && contentType === 'application/zip' && file !== null;
+}
+
 /** What shows the failure goes before the steps, and the rest after them. @param {Attached[]} attached */
 export function attachmentSections(attached) {
   const left = new Set(attached);
@@ -31,7 +36,7 @@ export function attachmentSections(attached) {
   const [images, videos] = [take(item => item.media === 'image'), take(item => item.media === 'video')];
   const media = [...images, ...videos].map(mediaFigure);
   const mediaHeading = !videos.length ? 'Screenshots' : images.length ? 'Screenshots and video' : 'Video';
-  const traces = take(item => item.name === 'trace' && item.contentType === 'application/zip').map(traceRow);
+  const traces = take(isTrace).map(traceRow);
   return {
     evidence: [
       compared,

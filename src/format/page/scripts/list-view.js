@@ -121,7 +121,7 @@ function testRow(test, params, click) {
       badges(test),
       test.tags && h('span', { class: 'tags' }, test.tags.join(' ')),
     ),
-    h('small', {}, whereabouts(test), test.status !== 'passed' && [' · ', h('span', { class: 'reason' }, test.reason)]),
+    h('small', {}, whereabouts(test), test.status !== 'passed' && [' · ', h('span', { class: 'reason', title: test.reason }, test.reason)]),
     historyDots(test),
     h('span', { class: 'figure' }, test.attempts.length ? spellDuration(test.duration) : '–'),
   );

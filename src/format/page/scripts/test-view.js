@@ -1,6 +1,7 @@
 // The page of one test.
 
 import { arrange } from './arrange.js';
+import { isTrace } from './attachments.js';
 import { attemptPanel } from './attempt.js';
 import { fill, h, tabs } from './dom.js';
 import { badges, icon, statusWord } from './marks.js';
@@ -63,8 +64,10 @@ function telling(test) {
 
 /** @param {Test} test @param {number} index */
 function attemptName(test, index) {
-  const { status = test.status, duration } = test.attempts[index];
-  return [icon(status), `Attempt ${index + 1} `, h('span', { class: 'muted' }, spellDuration(duration))];
+  const { status = test.status, duration, attachments } = test.attempts[index];
+  // Playwright usually traces just one attempt of several.
+  const trace = test.attempts.length > 1 && attachments?.some(isTrace) && [' ', h('span', { class: 'badge' }, 'trace')];
+  return [icon(status), `Attempt ${index + 1} `, h('span', { class: 'muted' }, spellDuration(duration)), trace];
 }
 
 /** @param {Test} test */
