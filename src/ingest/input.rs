@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
@@ -89,7 +90,9 @@ pub fn find_inputs(paths: &[PathBuf], is_report_folder: impl Fn(&Path) -> bool) 
         inputs.retain(&mut is_new);
         left_out.retain(is_new);
     }
-    if let Some(first) = left_out.first() {
+    // `watch` searches its folder again and again.
+    static TOLD: AtomicBool = AtomicBool::new(false);
+    if let Some(first) = left_out.first().filter(|_| !TOLD.swap(true, Ordering::Relaxed)) {
         notice(format_args!(
             "left out {} beside fuller results, such as {}; name a file to merge it too",
             text::plural(left_out.len(), "result file"),

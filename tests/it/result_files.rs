@@ -63,6 +63,20 @@ fn real_tools_files_give_the_counts_that_the_tools_printed() {
 }
 
 #[test]
+fn a_reason_says_what_went_wrong() {
+    let reasons = [
+        ("pytest", "assert (1 + 1) == 3"),
+        ("jest", "expect(received).toBe(expected): expected 3, received 2"),
+        ("nextest", "assertion `left == right` failed"),
+        ("surefire", "java.lang.IllegalStateException: the database is away"),
+        ("playwright", "Skipped: not today"),
+    ];
+    for (tool, reason) in reasons {
+        assert!(tests(&merged(recorded(tool), 0)).iter().any(|test| test["reason"] == reason), "{tool}");
+    }
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let (clean, windows) = (recorded("jest"), format!("\u{feff}{}", recorded("jest").replace('\n', "\r\n")));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -90,6 +90,11 @@ pub fn error(fault: &Element) -> TestError {
         }
         _ => said.to_owned(),
     };
+    // Rust says what went wrong only after a line with the thread's number and the place.
+    let message = match message.split_once(":\n") {
+        Some((first, rest)) if first.starts_with("thread '") && !first.contains('\n') => rest.to_owned(),
+        _ => message,
+    };
     TestError { message, stack: frames.trim_start_matches('\n').into(), location: place(body), ..TestError::default() }
 }
 
@@ -103,9 +108,13 @@ fn place(body: &str) -> Option<Location> {
         ];
         Regex::new(&format!("(?m){}", forms.join("|"))).expect("a valid pattern")
     });
+    static CHECKOUT: LazyLock<Option<String>> =
+        LazyLock::new(|| Some(format!("{}{}", std::env::current_dir().ok()?.to_str()?, std::path::MAIN_SEPARATOR)));
     PLACE.captures_iter(body).find_map(|found| {
         let (_, [file, line]) = found.extract();
         let is_a_library = file.contains("node_modules") || file.contains("site-packages");
+        // Causes are known by their place, so that should be the same in every checkout.
+        let file = CHECKOUT.as_deref().and_then(|folder| file.strip_prefix(folder)).unwrap_or(file);
         Some(Location { file: file.into(), line: line.parse().ok()?, column: 0 }).filter(|_| !is_a_library)
     })
 }

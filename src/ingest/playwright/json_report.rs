@@ -157,8 +157,8 @@ struct Attachment {
 /// Whether a file that starts so is such a report.
 pub fn is_json_report(start: &str) -> bool {
     static START: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"\A\s*\{\s*"config"\s*:\s*\{"#).expect("a valid pattern"));
-    START.is_match(start) && start.contains("\"forbidOnly\"")
+        LazyLock::new(|| Regex::new(r#"\A\s*\{\s*"(config|suites|errors|stats)"\s*:"#).expect("a valid pattern"));
+    START.is_match(start) && ["\"forbidOnly\"", "\"expectedStatus\""].iter().any(|key| start.contains(key))
 }
 
 pub fn read(path: &Path, sink: &mut Sink) -> Result<()> {

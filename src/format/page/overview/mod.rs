@@ -53,8 +53,8 @@ impl Entry<'_> {
 
     /// `cart.spec.ts:12 · chromium`.
     fn place(&self) -> String {
-        let (Test { file, line, .. }, variant) = (self.test, self.test.variant());
+        let (place, variant) = (self.test.place(), self.test.variant());
         let separator = if variant.is_empty() { "" } else { " · " };
-        text::one_line(&format!("{file}:{line}{separator}{variant}")).into_owned()
+        text::one_line(&format!("{place}{separator}{variant}")).into_owned()
     }
 }

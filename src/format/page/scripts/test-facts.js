@@ -17,7 +17,8 @@ export function testFacts(report, test, pastDurations) {
     causeFacts(report, test),
     historyFacts(report.run, test, pastDurations),
     variantFacts(report, test),
-    section('Run it again', null, commandLine(rerunCommand(report, test))),
+    // A test from another tool's JUnit file has a class where Playwright's have a script.
+    /\.[cm]?[jt]sx?$/.test(test.file) && section('Run it again', null, commandLine(rerunCommand(report, test))),
   ];
 }
 
