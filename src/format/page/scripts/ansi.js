@@ -6,7 +6,14 @@ import { h } from './dom.js';
 const ESCAPES = /\x1b\[([0-?]*)[ -/]*([@-~])|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f]/g;
 const COLOURS = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
 /** Each with the code that starts it and the one that ends it. @type {[string, number, number][]} */
-const EFFECTS = [['bold', 1, 22], ['dim', 2, 22], ['italic', 3, 23], ['underline', 4, 24], ['inverse', 7, 27], ['struck', 9, 29]];
+const EFFECTS = [
+  ['bold', 1, 22],
+  ['dim', 2, 22],
+  ['italic', 3, 23],
+  ['underline', 4, 24],
+  ['inverse', 7, 27],
+  ['struck', 9, 29],
+];
 
 /** @param {string} text */
 export function plain(text) {

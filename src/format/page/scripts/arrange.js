@@ -32,7 +32,10 @@ const sortedTests = new Map();
 export function arrange(report, { q = '', sort = '', group = '' }) {
   const tests = matching(sortedBy(report.tests, Object.hasOwn(SORTS, sort) ? sort : ''), parseQuery(q));
   if (!group || !Object.hasOwn(GROUPINGS, group)) return [{ name: '', tests }];
-  const groups = [...Map.groupBy(tests, test => GROUPINGS[group].name(test, report))].map(([name, tests]) => ({ name, tests }));
+  const groups = [...Map.groupBy(tests, test => GROUPINGS[group].name(test, report))].map(([name, tests]) => ({
+    name,
+    tests,
+  }));
   const failures = (/** @type {Group} */ { tests }) => (tests[0].cause ? tests.length : 0);
   return group === 'cause' && !sort ? groups.sort((a, b) => failures(b) - failures(a)) : groups;
 }

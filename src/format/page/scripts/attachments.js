@@ -50,7 +50,10 @@ export function attachmentSections(attached) {
 /** @param {Attached[]} items */
 export function attachmentsInStep(items) {
   const { media, files } = Object.groupBy(items, item => (item.media && !item.isAway ? 'media' : 'files'));
-  return [media && h('div', { class: 'gallery' }, media.map(mediaFigure)), files && h('div', { class: 'files' }, files.map(fileRow))];
+  return [
+    media && h('div', { class: 'gallery' }, media.map(mediaFigure)),
+    files && h('div', { class: 'files' }, files.map(fileRow)),
+  ];
 }
 
 /** Takes the images that it shows out of `left`. @param {Set<Attached>} left */
@@ -58,14 +61,23 @@ function comparisonSections(left) {
   const images = [...left].filter(item => item.media === 'image');
   return images.map(actual => {
     const [, stem, extension = ''] = /^(.*)-actual(\.\w+)?$/.exec(actual.name) ?? [];
-    const partner = (/** @type {string} */ role) => images.find(item => left.has(item) && item.name === `${stem}-${role}${extension}`);
+    const partner = (/** @type {string} */ role) =>
+      images.find(item => left.has(item) && item.name === `${stem}-${role}${extension}`);
     const [expected, diff] = [partner('expected'), partner('diff')];
     if (stem === undefined || !expected?.url || !actual.url) return null;
     const shown = diff ? [expected, actual, diff] : [expected, actual];
     shown.forEach(item => left.delete(item));
-    const links = h('p', { class: 'links' }, shown.map(item => fileLink(item, item.name)));
+    const links = h(
+      'p',
+      { class: 'links' },
+      shown.map(item => fileLink(item, item.name)),
+    );
     const name = stem + extension;
-    return section(`Comparison: ${name}`, links, comparison(name, { expected: expected.url, actual: actual.url, diff: diff?.url }));
+    return section(
+      `Comparison: ${name}`,
+      links,
+      comparison(name, { expected: expected.url, actual: actual.url, diff: diff?.url }),
+    );
   });
 }
 
@@ -73,10 +85,18 @@ function comparisonSections(left) {
 function mediaFigure(item) {
   const caption = h('figcaption', {}, fileLink(item, item.name), ` · ${spellSize(item.size)}`);
   /** @param {{ target: Element }} event */
-  const error = ({ target }) => (target.closest('button') ?? target).replaceWith(h('p', { class: 'absent' }, `Cannot show ${item.url}. Keep the page in its report folder.`));
-  const shown = item.media === 'video'
-    ? h('video', { src: item.url, controls: true, preload: 'metadata', 'aria-label': item.name, error })
-    : h('button', { type: 'button', title: 'Enlarge or shrink', click: () => figure.classList.toggle('large') }, h('img', { src: item.url, alt: item.name, error }));
+  const error = ({ target }) =>
+    (target.closest('button') ?? target).replaceWith(
+      h('p', { class: 'absent' }, `Cannot show ${item.url}. Keep the page in its report folder.`),
+    );
+  const shown =
+    item.media === 'video'
+      ? h('video', { src: item.url, controls: true, preload: 'metadata', 'aria-label': item.name, error })
+      : h(
+          'button',
+          { type: 'button', title: 'Enlarge or shrink', click: () => figure.classList.toggle('large') },
+          h('img', { src: item.url, alt: item.name, error }),
+        );
   /** @type {HTMLElement} */
   const figure = h('figure', { class: 'media' }, shown, caption);
   return figure;
@@ -108,12 +128,22 @@ function fileRow(item) {
   const facts = h('span', { class: 'muted' }, dotted(item.contentType, item.size > 0 && spellSize(item.size)));
   const link = url ? fileLink(item, isAway ? 'In the report folder' : 'Open') : h('span', { class: 'badge' }, 'absent');
   if (!preview) return h('p', {}, h('b', {}, name), facts, link);
-  const content = () => [h('pre', {}, coloured(preview)), h('p', { class: 'links' }, copyButton('Copy', () => preview), link)];
+  const content = () => [
+    h('pre', {}, coloured(preview)),
+    h(
+      'p',
+      { class: 'links' },
+      copyButton('Copy', () => preview),
+      link,
+    ),
+  ];
   return fold([h('b', {}, name), facts], content, preview.length <= SHORT_PREVIEW);
 }
 
 /** @param {Attached} item @param {string} label */
 function fileLink({ url = '', name }, label) {
   // Browsers refuse to open a `data:` address, and cannot show these files.
-  return /^data:|\.(zip|dat|xlsx|docx|csv)$/.test(url) ? h('a', { href: url, download: name }, label) : outsideLink(url, label);
+  return /^data:|\.(zip|dat|xlsx|docx|csv)$/.test(url)
+    ? h('a', { href: url, download: name }, label)
+    : outsideLink(url, label);
 }

@@ -14,7 +14,7 @@ export async function inflateBlock(name) {
   const [reader, writer, decoder] = [readable.getReader(), writable.getWriter(), new TextDecoder()];
   const read = async () => {
     let text = '';
-    for (let chunk; !(chunk = await reader.read()).done; ) text += decoder.decode(chunk.value, { stream: true });
+    for (let chunk; !(chunk = await reader.read()).done;) text += decoder.decode(chunk.value, { stream: true });
     return text;
   };
   const [text] = await Promise.all([read(), writer.write(decodeBase64(base64)), writer.close()]);
@@ -24,7 +24,9 @@ export async function inflateBlock(name) {
 /** Resolves once a block behind the script has arrived whole, or never will. @param {string} name */
 export function blockArrival(name) {
   const isPending = document.readyState === 'loading' && !document.getElementById(`block-${name}`)?.nextSibling;
-  return new Promise(resolve => (isPending ? document.addEventListener('DOMContentLoaded', resolve) : resolve(undefined)));
+  return new Promise(resolve =>
+    isPending ? document.addEventListener('DOMContentLoaded', resolve) : resolve(undefined),
+  );
 }
 
 /** @param {string} base64 */

@@ -34,9 +34,22 @@ export function comparison(name, { expected, actual, diff }) {
 
 /** @param {string} name @param {string} expected @param {string} actual */
 function slider(name, expected, actual) {
-  const images = [h('img', { src: expected, alt: `Expected: ${name}` }), h('img', { src: actual, alt: `Actual: ${name}` })];
-  const range = h('input', { type: 'range', value: 50, step: 'any', 'aria-label': 'Boundary between expected and actual' });
-  const frame = h('div', { class: 'slider' }, images.map(image => h('div', {}, image)), range);
+  const images = [
+    h('img', { src: expected, alt: `Expected: ${name}` }),
+    h('img', { src: actual, alt: `Actual: ${name}` }),
+  ];
+  const range = h('input', {
+    type: 'range',
+    value: 50,
+    step: 'any',
+    'aria-label': 'Boundary between expected and actual',
+  });
+  const frame = h(
+    'div',
+    { class: 'slider' },
+    images.map(image => h('div', {}, image)),
+    range,
+  );
   range.addEventListener('input', () => frame.style.setProperty('--split', `${range.value}%`));
   // Both keep one scale, so that a difference in size shows too.
   const scale = () => {
@@ -45,5 +58,10 @@ function slider(name, expected, actual) {
     images.forEach(image => (image.style.width = `${(100 * image.naturalWidth) / widest}%`));
   };
   images.forEach(image => image.addEventListener('load', scale));
-  return h('figure', {}, h('figcaption', { class: 'sides' }, h('span', {}, 'Expected'), h('span', {}, 'Actual')), frame);
+  return h(
+    'figure',
+    {},
+    h('figcaption', { class: 'sides' }, h('span', {}, 'Expected'), h('span', {}, 'Actual')),
+    frame,
+  );
 }

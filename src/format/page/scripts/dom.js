@@ -96,7 +96,9 @@ async function copyText(text) {
  * @param {string} label @param {Child[]} names @param {HTMLElement} panel @param {(index: number) => void} choose
  */
 export function tabs(label, names, panel, choose) {
-  const buttons = names.map((name, index) => h('button', { type: 'button', role: 'tab', click: () => choose(index) }, name));
+  const buttons = names.map((name, index) =>
+    h('button', { type: 'button', role: 'tab', click: () => choose(index) }, name),
+  );
   /** @param {KeyboardEvent} event */
   const keydown = event => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

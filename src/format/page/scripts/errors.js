@@ -11,13 +11,19 @@ export function errorBox({ message, snippet, location, stack, cause }) {
   const logAt = message.search(/\nCall log:\n/);
   const log = logAt < 0 ? '' : message.slice(logAt + '\nCall log:\n'.length).trimEnd();
   const logLines = plain(log).trimEnd().split('\n').length;
-  return h('div', { class: 'error' },
+  return h(
+    'div',
+    { class: 'error' },
     h('pre', {}, withDiff((logAt < 0 ? message : message.slice(0, logAt)).trimEnd())),
-    log && fold(`Call log, ${plural(logLines, 'line')}`, () => h('pre', {}, coloured(log)), logLines <= SHORT_LOG_LINES),
-    snippet && h('div', { class: 'excerpt' },
-      location && h('p', {}, spellPlace(location)),
-      h('pre', { tabindex: 0 }, snippet.split('\n').map(sourceLine)),
-    ),
+    log &&
+      fold(`Call log, ${plural(logLines, 'line')}`, () => h('pre', {}, coloured(log)), logLines <= SHORT_LOG_LINES),
+    snippet &&
+      h(
+        'div',
+        { class: 'excerpt' },
+        location && h('p', {}, spellPlace(location)),
+        h('pre', { tabindex: 0 }, snippet.split('\n').map(sourceLine)),
+      ),
     stack && fold('Stack', () => h('pre', {}, coloured(stack)), !snippet),
     cause && h('div', { class: 'cause' }, h('p', {}, 'Caused by'), errorBox(cause)),
   );
@@ -25,7 +31,9 @@ export function errorBox({ message, snippet, location, stack, cause }) {
 
 /** @param {TestError} error @returns {string} */
 export function errorText({ message, snippet, stack, cause }) {
-  return plain([message.trimEnd(), snippet, stack, cause && `Caused by: ${errorText(cause)}`].filter(Boolean).join('\n\n'));
+  return plain(
+    [message.trimEnd(), snippet, stack, cause && `Caused by: ${errorText(cause)}`].filter(Boolean).join('\n\n'),
+  );
 }
 
 /** @param {string} line */

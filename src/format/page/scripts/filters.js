@@ -6,7 +6,15 @@ import { FIELDS, isTermOf, matching, parseQuery, spellQuery } from './query.js';
 import { currentRoute, setParams } from './route.js';
 import { spellNumber } from './words.js';
 
-const MENUS = { change: 'Change', cause: 'Cause', project: 'Project', env: 'Environment', suite: 'Suite', tag: 'Tag', is: 'Kind' };
+const MENUS = {
+  change: 'Change',
+  cause: 'Cause',
+  project: 'Project',
+  env: 'Environment',
+  suite: 'Suite',
+  tag: 'Tag',
+  is: 'Kind',
+};
 const MENU_ROWS = 200;
 
 export function searchBox() {
@@ -39,9 +47,16 @@ export function filterBar(report) {
       click: (/** @type {MouseEvent} */ event) => toggleTerm('status', status, event.altKey),
     }),
   );
-  const menus = Object.entries(MENUS).filter(([field]) => tellsApart(report.tests, field)).map(([field, label]) => filterMenu(report, field, label));
+  const menus = Object.entries(MENUS)
+    .filter(([field]) => tellsApart(report.tests, field))
+    .map(([field, label]) => filterMenu(report, field, label));
   return {
-    element: h('div', { class: 'filters', role: 'group', 'aria-label': 'Filters' }, chips, menus.map(menu => menu.element)),
+    element: h(
+      'div',
+      { class: 'filters', role: 'group', 'aria-label': 'Filters' },
+      chips,
+      menus.map(menu => menu.element),
+    ),
     update() {
       const counts = countValues(report, 'status');
       STATUSES.forEach((status, index) => {
@@ -74,11 +89,24 @@ function filterMenu(report, field, label) {
   /** @param {[string, number]} entry */
   function row([value, count]) {
     const term = currentTerms().find(term => isTermOf(term, field, value));
-    const name = field === 'cause' ? report.causes.get(value)?.title : field === 'change' ? value.replace('-', ' ') : value;
+    const name =
+      field === 'cause' ? report.causes.get(value)?.title : field === 'change' ? value.replace('-', ' ') : value;
     /** @param {boolean} negated */
-    const toggle = negated => ({ type: 'button', 'aria-pressed': String(term?.negated === negated), click: () => toggleTerm(field, value, negated) });
-    return h('li', {},
-      h('button', { ...toggle(false), title: name }, h('span', {}, name), ' ', h('span', { class: 'count' }, spellNumber(count))),
+    const toggle = negated => ({
+      type: 'button',
+      'aria-pressed': String(term?.negated === negated),
+      click: () => toggleTerm(field, value, negated),
+    });
+    return h(
+      'li',
+      {},
+      h(
+        'button',
+        { ...toggle(false), title: name },
+        h('span', {}, name),
+        ' ',
+        h('span', { class: 'count' }, spellNumber(count)),
+      ),
       h('button', { ...toggle(true), 'aria-label': `Leave out ${name}` }, 'not'),
     );
   }
@@ -89,7 +117,10 @@ function filterMenu(report, field, label) {
     summary.classList.toggle('used', used > 0);
     if (!element.open) return;
     const focused = [...list.querySelectorAll('button')].findIndex(button => button === document.activeElement);
-    const rows = [...countValues(report, field)].sort((a, b) => b[1] - a[1]).slice(0, MENU_ROWS).map(row);
+    const rows = [...countValues(report, field)]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, MENU_ROWS)
+      .map(row);
     fill(list, rows.length ? rows : h('li', { class: 'muted' }, 'None among these tests'));
     list.querySelectorAll('button')[focused]?.focus();
   }
@@ -113,7 +144,10 @@ function toggleTerm(field, value, negated) {
 function countValues({ tests }, field) {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  for (const test of matching(tests, currentTerms().filter(term => term.field !== field))) {
+  for (const test of matching(
+    tests,
+    currentTerms().filter(term => term.field !== field),
+  )) {
     for (const value of FIELDS[field](test)) if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
   }
   return counts;

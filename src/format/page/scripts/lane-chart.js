@@ -17,8 +17,16 @@ const PAINT_ORDER = ['skipped', 'passed', 'warning', 'broken', 'failed'];
 export function laneChart({ name, lanes, isPacked }) {
   const laneHeight = isPacked ? Math.min(LANE_HEIGHT, TALLEST_CHART / lanes.length) : LANE_HEIGHT;
   const height = Math.ceil(laneHeight * lanes.length);
-  const canvas = h('canvas', { role: 'img', 'aria-label': `Attempts over time: ${name}`, style: `height: ${height}px` });
-  const labels = h('div', { class: 'lane-names' }, !isPacked && lanes.map(lane => h('span', { style: `height: ${laneHeight}px` }, lane.name)));
+  const canvas = h('canvas', {
+    role: 'img',
+    'aria-label': `Attempts over time: ${name}`,
+    style: `height: ${height}px`,
+  });
+  const labels = h(
+    'div',
+    { class: 'lane-names' },
+    !isPacked && lanes.map(lane => h('span', { style: `height: ${laneHeight}px` }, lane.name)),
+  );
   const bars = lanes.flatMap(({ spans }, lane) => spans.map(span => ({ span, lane })));
   const byStatus = Map.groupBy(bars, ({ span }) => span.attempt.status ?? span.test.status);
 
@@ -41,7 +49,12 @@ export function laneChart({ name, lanes, isPacked }) {
           if (span.end < from || span.start > to) continue;
           const wide = (span.end - span.start) * scale;
           pen.globalAlpha = matches && !matches.has(span.test) ? 0.12 : status === 'passed' ? 0.65 : 1;
-          pen.fillRect((span.start - from) * scale, (lane + 0.5) * laneHeight - tall / 2, wide > 3 ? wide - 1 : Math.max(wide, status === 'passed' ? 1 : 2), tall);
+          pen.fillRect(
+            (span.start - from) * scale,
+            (lane + 0.5) * laneHeight - tall / 2,
+            wide > 3 ? wide - 1 : Math.max(wide, status === 'passed' ? 1 : 2),
+            tall,
+          );
         }
       }
     },
@@ -51,7 +64,9 @@ export function laneChart({ name, lanes, isPacked }) {
       const perPixel = (to - from) / box.width;
       const time = from + (clientX - box.left) * perPixel;
       const distance = (/** @type {Span} */ span) => Math.max(span.start - time, time - span.end, 0);
-      const near = lanes[Math.floor((clientY - box.top) / laneHeight)]?.spans.filter(span => distance(span) <= 3 * perPixel);
+      const near = lanes[Math.floor((clientY - box.top) / laneHeight)]?.spans.filter(
+        span => distance(span) <= 3 * perPixel,
+      );
       return near?.sort((a, b) => distance(a) - distance(b))[0];
     },
   };

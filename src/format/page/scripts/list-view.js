@@ -26,9 +26,12 @@ export function listView(report) {
   const choosers = { group: chooser('group', 'Group', GROUPINGS), sort: chooser('sort', 'Sort', SORTS) };
   const tally = h('p', { class: 'tally', role: 'status' });
   const list = windowedList('Tests', (/** @type {Test | Group} */ row) =>
-    'tests' in row ? groupRow(row, !closed.has(row.name), () => toggle(row)) : testRow(row, params, () => (lastOpened = row)),
+    'tests' in row
+      ? groupRow(row, !closed.has(row.name), () => toggle(row))
+      : testRow(row, params, () => (lastOpened = row)),
   );
-  const rows = () => groups.flatMap(group => (!group.name ? group.tests : closed.has(group.name) ? [group] : [group, ...group.tests]));
+  const rows = () =>
+    groups.flatMap(group => (!group.name ? group.tests : closed.has(group.name) ? [group] : [group, ...group.tests]));
 
   /** @param {Group} group */
   function toggle(group) {
@@ -54,7 +57,9 @@ export function listView(report) {
   prepareSearch(report.tests, 0);
 
   return {
-    element: h('div', { class: 'list' },
+    element: h(
+      'div',
+      { class: 'list' },
       h('h1', { class: 'unseen' }, 'Tests'),
       h('div', { class: 'toolbar' }, search, choosers.group, choosers.sort),
       filters.element,
@@ -69,7 +74,11 @@ export function listView(report) {
       choosers.sort.value = params.sort ?? '';
       foldAll.hidden = !groups[0]?.name;
       filters.update();
-      fill(tally, tallyOf(groups, report), params.q && [' · ', h('a', { href: address('tests', { ...params, q: '' }) }, 'Clear the search')]);
+      fill(
+        tally,
+        tallyOf(groups, report),
+        params.q && [' · ', h('a', { href: address('tests', { ...params, q: '' }) }, 'Clear the search')],
+      );
       const shown = rows();
       list.show(shown);
       const returnTo = lastOpened ? shown.indexOf(lastOpened) : -1;
@@ -114,14 +123,28 @@ function chooser(param, label, choices) {
 
 /** @param {Test} test @param {Record<string, string>} params @param {() => void} click */
 function testRow(test, params, click) {
-  return h('a', { class: 'row', href: testAddress(test, params), click },
+  return h(
+    'a',
+    { class: 'row', href: testAddress(test, params), click },
     icon(test.status),
-    h('span', { class: 'name' },
-      h('span', { class: 'title' }, test.groups && h('span', { class: 'muted' }, `${test.groups.join(' › ')} › `), ownTitle(test)),
+    h(
+      'span',
+      { class: 'name' },
+      h(
+        'span',
+        { class: 'title' },
+        test.groups && h('span', { class: 'muted' }, `${test.groups.join(' › ')} › `),
+        ownTitle(test),
+      ),
       badges(test),
       test.tags && h('span', { class: 'tags' }, test.tags.join(' ')),
     ),
-    h('small', {}, whereabouts(test), test.status !== 'passed' && [' · ', h('span', { class: 'reason', title: test.reason }, test.reason)]),
+    h(
+      'small',
+      {},
+      whereabouts(test),
+      test.status !== 'passed' && [' · ', h('span', { class: 'reason', title: test.reason }, test.reason)],
+    ),
     historyDots(test),
     h('span', { class: 'figure' }, test.attempts.length ? spellDuration(test.duration) : '–'),
   );
@@ -134,5 +157,10 @@ function groupRow({ name, tests }, isOpen, click) {
     const count = byStatus.get(status)?.length;
     return count !== undefined && h('span', { class: 'figure' }, icon(status), spellNumber(count));
   });
-  return h('button', { type: 'button', class: 'group', 'aria-expanded': String(isOpen), click }, h('b', {}, name), counts);
+  return h(
+    'button',
+    { type: 'button', class: 'group', 'aria-expanded': String(isOpen), click },
+    h('b', {}, name),
+    counts,
+  );
 }

@@ -42,7 +42,8 @@ async function show(route) {
   latestRoute = route;
   const tab = { tests: 'tests', test: 'tests', timeline: 'timeline' }[route.view] ?? 'overview';
   const name = `${route.view}/${route.key}`;
-  for (const link of document.querySelectorAll('[data-view]')) link.ariaCurrent = link.getAttribute('data-view') === tab ? 'page' : null;
+  for (const link of document.querySelectorAll('[data-view]'))
+    link.ariaCurrent = link.getAttribute('data-view') === tab ? 'page' : null;
   document.documentElement.classList.toggle('past-overview', tab !== 'overview');
   if (route.view !== 'test') document.title = runTitle;
   if (tab === 'overview') {
@@ -61,7 +62,10 @@ async function show(route) {
     await current.view.update(route);
   } catch (error) {
     current = undefined;
-    fill(viewElement, messageView(`This view cannot be shown. The file may be cut short, or the browser too old. (${error})`).element);
+    fill(
+      viewElement,
+      messageView(`This view cannot be shown. The file may be cut short, or the browser too old. (${error})`).element,
+    );
   }
 }
 

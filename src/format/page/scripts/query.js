@@ -24,11 +24,17 @@ export const FIELDS = {
 };
 
 /** The short ones are those of Playwright's report. */
-const FIELD_ALIASES = new Map([['s', 'status'], ['p', 'project'], ['environment', 'env']]);
+const FIELD_ALIASES = new Map([
+  ['s', 'status'],
+  ['p', 'project'],
+  ['environment', 'env'],
+]);
 
 /** @param {string} query @returns {Term[]} */
 export function parseQuery(query) {
-  const tokens = query.replace(/[“”]/g, '"').matchAll(/([-!](?=\S))?(?:([a-z]+):(?=\S))?(?:"((?:\\.|[^"])*)"?|(\S+))/gi);
+  const tokens = query
+    .replace(/[“”]/g, '"')
+    .matchAll(/([-!](?=\S))?(?:([a-z]+):(?=\S))?(?:"((?:\\.|[^"])*)"?|(\S+))/gi);
   return [...tokens].map(([, sign, name = '', quoted, bare]) => {
     const field = FIELD_ALIASES.get(name.toLowerCase()) ?? name.toLowerCase();
     const [value, negated] = [quoted?.replace(/\\(["\\])/g, '$1') ?? bare, Boolean(sign)];
@@ -74,7 +80,8 @@ function checkOf({ field, value, negated }) {
   const wanted = folded(value);
   if (!field) return test => searchTextOf(test).includes(wanted) !== negated;
   /** @param {string | false | undefined} own */
-  const fits = own => typeof own === 'string' && (field === 'file' ? folded(own).includes(wanted) : folded(own) === wanted);
+  const fits = own =>
+    typeof own === 'string' && (field === 'file' ? folded(own).includes(wanted) : folded(own) === wanted);
   return test => FIELDS[field](test).some(fits) !== negated;
 }
 

@@ -38,7 +38,11 @@ export async function navigate(hash) {
 export function setParams(changes, { replace = false } = {}) {
   const { view, key, params } = currentRoute();
   if (!replace) rememberScroll();
-  history[replace ? 'replaceState' : 'pushState'](null, '', address(key ? `${view}/${key}` : view, { ...params, ...changes }));
+  history[replace ? 'replaceState' : 'pushState'](
+    null,
+    '',
+    address(key ? `${view}/${key}` : view, { ...params, ...changes }),
+  );
   showRoute(currentRoute());
 }
 

@@ -16,7 +16,8 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
   const span = steps.reduce((end, step) => Math.max(end, step.b + (step.d ?? 0)), 1);
   const errorOf = (/** @type {Step} */ step) => stepErrors[step.e ?? -1];
   const isShownAbove = (/** @type {Step} */ step) => errors.some(error => error.message === errorOf(step)?.message);
-  const isFatal = (/** @type {Step} */ step) => isFailure(status) && (isShownAbove(step) || !steps[step.p ?? -1] || step.d === undefined);
+  const isFatal = (/** @type {Step} */ step) =>
+    isFailure(status) && (isShownAbove(step) || !steps[step.p ?? -1] || step.d === undefined);
 
   /** The steps that `is` holds for, and all above them. @param {(step: Step) => boolean} is */
   function pathsTo(is) {
@@ -35,7 +36,9 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
     if (step.d === undefined) return icon(isFailure(status) ? status : 'skipped', 'Never ended');
     if (step.e === undefined) return icon('passed');
     const parent = steps[step.p ?? -1];
-    return isFatal(step) || (isFailure(status) && parent?.e === step.e) ? icon(status) : icon('warning', 'Its error was caught');
+    return isFatal(step) || (isFailure(status) && parent?.e === step.e)
+      ? icon(status)
+      : icon('warning', 'Its error was caught');
   }
 
   /** @param {Step} step */
@@ -43,10 +46,25 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
     const share = (/** @type {number} */ time) => `${(100 * time) / span}%`;
     return [
       mark(step),
-      h('span', { class: `what ${step.c}` }, plain(step.t), step.s && [' ', h('code', {}, plain(step.s))],
+      h(
+        'span',
+        { class: `what ${step.c}` },
+        plain(step.t),
+        step.s && [' ', h('code', {}, plain(step.s))],
         step.a && [' ', h('span', { class: 'badge' }, plural(step.a.length, 'attachment'))],
-        step.l && [' ', h('small', { title: step.l[0] }, spellPlace({ file: step.l[0].replace(/.*\//, ''), line: step.l[1] }))]),
-      h('span', { class: 'bar' }, h('i', { class: step.e !== undefined && 'stopped', style: `left: ${share(step.b)}; width: ${share(step.d ?? span - step.b)}` })),
+        step.l && [
+          ' ',
+          h('small', { title: step.l[0] }, spellPlace({ file: step.l[0].replace(/.*\//, ''), line: step.l[1] })),
+        ],
+      ),
+      h(
+        'span',
+        { class: 'bar' },
+        h('i', {
+          class: step.e !== undefined && 'stopped',
+          style: `left: ${share(step.b)}; width: ${share(step.d ?? span - step.b)}`,
+        }),
+      ),
       h('span', { class: 'figure' }, step.d === undefined ? 'no end' : spellDuration(step.d)),
     ];
   }
@@ -60,17 +78,25 @@ export function stepSection({ steps = [], stepErrors = [], errors = [] }, status
       if (!childrenOf.has(index) && !ownsError && !step.a) return h('li', {}, h('div', { class: 'leaf' }, line(step)));
       const content = () => [
         childrenOf.has(index) && branch(index, open, only),
-        ownsError && (isShownAbove(step) ? h('p', { class: 'raised' }, plain(errorOf(step).message).split('\n')[0]) : errorBox(errorOf(step))),
+        ownsError &&
+          (isShownAbove(step)
+            ? h('p', { class: 'raised' }, plain(errorOf(step).message).split('\n')[0])
+            : errorBox(errorOf(step))),
         attachmentsInStep(attached.filter((_, at) => step.a?.includes(at))),
       ];
       return h('li', {}, fold(line(step), content, open.has(index)));
     };
     // Of a very long list, the failure is never among what is held back.
-    const isHeldBack = (/** @type {number} */ index, /** @type {number} */ place) => place >= STEPS_AT_ONCE && !atFault.has(index);
+    const isHeldBack = (/** @type {number} */ index, /** @type {number} */ place) =>
+      place >= STEPS_AT_ONCE && !atFault.has(index);
     const held = indexes.filter(isHeldBack).length;
     const list = h('ol', {}, indexes.filter((index, place) => !isHeldBack(index, place)).map(item));
     const showAll = { type: 'button', click: () => fill(list, indexes.map(item)) };
-    if (held) list.insertBefore(h('li', {}, h('button', showAll, `Show ${spellNumber(held)} more steps`)), list.children[STEPS_AT_ONCE] ?? null);
+    if (held)
+      list.insertBefore(
+        h('li', {}, h('button', showAll, `Show ${spellNumber(held)} more steps`)),
+        list.children[STEPS_AT_ONCE] ?? null,
+      );
     return list;
   }
 

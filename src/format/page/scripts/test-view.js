@@ -16,27 +16,43 @@ export async function testView(report, test, { q, group, sort }) {
   const { run } = report;
   const listed = arrange(report, { q, group, sort }).flatMap(({ tests }) => tests);
   const place = listed.indexOf(test);
-  const neighbour = (/** @type {number} */ step) => place >= 0 && listed[place + step] && testAddress(listed[place + step], { q, group, sort });
+  const neighbour = (/** @type {number} */ step) =>
+    place >= 0 && listed[place + step] && testAddress(listed[place + step], { q, group, sort });
   const ways = { Escape: address('tests', { q, group, sort }), k: neighbour(-1), j: neighbour(1) };
 
   const panel = h('div', { class: 'attempt' });
-  const switcher = tabs('Attempts', test.attempts.map((_, index) => attemptName(test, index)), panel, index =>
-    setParams({ attempt: String(index + 1) }, { replace: true }),
+  const switcher = tabs(
+    'Attempts',
+    test.attempts.map((_, index) => attemptName(test, index)),
+    panel,
+    index => setParams({ attempt: String(index + 1) }, { replace: true }),
   );
   /** @type {Attempt | undefined} */
   let shown;
 
   return {
-    element: h('article', { class: 'test' },
-      h('nav', { class: 'pager', 'aria-label': 'Other tests' },
+    element: h(
+      'article',
+      { class: 'test' },
+      h(
+        'nav',
+        { class: 'pager', 'aria-label': 'Other tests' },
         h('a', { href: ways.Escape, title: 'Esc' }, q ? '← Search results' : '← All tests'),
         place >= 0 && h('span', { class: 'muted' }, `${spellNumber(place + 1)} of ${spellNumber(listed.length)}`),
         h('a', { href: ways.k || undefined, title: 'K' }, 'Previous'),
         h('a', { href: ways.j || undefined, title: 'J' }, 'Next'),
       ),
       testHeading(test),
-      h('div', { class: 'columns' },
-        h('div', {}, test.attempts.length ? [switcher.element, panel] : h('p', { class: 'absent' }, 'No attempt of this test was recorded.')),
+      h(
+        'div',
+        { class: 'columns' },
+        h(
+          'div',
+          {},
+          test.attempts.length
+            ? [switcher.element, panel]
+            : h('p', { class: 'absent' }, 'No attempt of this test was recorded.'),
+        ),
         h('div', { class: 'aside' }, testFacts(report, test, await loadPastDurations(run, test))),
       ),
     ),
@@ -75,15 +91,25 @@ function testHeading(test) {
   /** @param {string} field @param {string | undefined} value @param {string} [label] */
   const filterLink = (field, value, label = value) =>
     value && h('a', { href: listAddress(spellQuery([{ field, value, negated: false }])) }, label);
-  return h('header', {},
+  return h(
+    'header',
+    {},
     h('h1', {}, test.groups && h('span', { class: 'muted' }, `${test.groups.join(' › ')} › `), ownTitle(test)),
-    h('p', { class: 'links' },
+    h(
+      'p',
+      { class: 'links' },
       filterLink('file', test.file, spellPlace(test)),
       filterLink('suite', test.suite),
       filterLink('project', test.project),
       filterLink('env', test.environment),
       test.tags?.map(tag => filterLink('tag', tag)),
     ),
-    h('p', { class: `outcome ${test.status}` }, statusWord(test.status), h('span', { class: 'reason' }, test.reason), badges(test)),
+    h(
+      'p',
+      { class: `outcome ${test.status}` },
+      statusWord(test.status),
+      h('span', { class: 'reason' }, test.reason),
+      badges(test),
+    ),
   );
 }

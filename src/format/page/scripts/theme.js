@@ -5,7 +5,11 @@ import { icon } from './marks.js';
 
 export function themeButton() {
   const label = 'Switch between light and dark';
-  return h('button', { type: 'button', class: 'theme', 'aria-label': label, title: label, click: switchTheme }, icon('theme', ''));
+  return h(
+    'button',
+    { type: 'button', class: 'theme', 'aria-label': label, title: label, click: switchTheme },
+    icon('theme', ''),
+  );
 }
 
 function switchTheme() {

@@ -9,15 +9,20 @@ import { matching, parseQuery } from './query.js';
 import { address, navigate, setParams, testAddress } from './route.js';
 import { dotted, fullTitle, plural, spellDuration, whereabouts } from './words.js';
 
-const TICK_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500].concat([1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map(seconds => seconds * 1000));
+const TICK_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500].concat(
+  [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map(seconds => seconds * 1000),
+);
 const HOUR = 3_600_000;
 const LEAST_DRAG = 6;
 
 /** @param {RunReport} report @returns {View} */
 export function timelineView(report) {
   const machines = machinesOf(report);
-  if (!machines.length) return { element: h('h1', { class: 'absent' }, 'No test ran, so there is no timeline.'), update() {} };
-  const end = machines.flatMap(machine => machine.lanes).reduce((end, lane) => Math.max(end, lane.spans.at(-1)?.end ?? 0), 1);
+  if (!machines.length)
+    return { element: h('h1', { class: 'absent' }, 'No test ran, so there is no timeline.'), update() {} };
+  const end = machines
+    .flatMap(machine => machine.lanes)
+    .reduce((end, lane) => Math.max(end, lane.spans.at(-1)?.end ?? 0), 1);
   /** @type {import('./lane-chart.js').Sight} */
   let sight = { from: 0, to: end, matches: undefined };
   const charts = machines.map(laneChart);
@@ -29,7 +34,9 @@ export function timelineView(report) {
   function look(from, to) {
     const length = Math.min(Math.max(to - from, 10), end);
     const start = Math.max(0, Math.min(from, end - length));
-    setParams(length < end ? { from: String(Math.floor(start)), to: String(Math.ceil(start + length)) } : { from: '', to: '' });
+    setParams(
+      length < end ? { from: String(Math.floor(start)), to: String(Math.ceil(start + length)) } : { from: '', to: '' },
+    );
   }
 
   /** Moves each edge by a share of what is in sight. @param {string} label @param {string} sign @param {number} left @param {number} right */
@@ -42,7 +49,8 @@ export function timelineView(report) {
     const { canvas } = chart;
     /** @type {number | undefined} */
     let pressedAt;
-    const timeAt = (/** @type {number} */ x) => sight.from + ((x - canvas.getBoundingClientRect().left) / canvas.clientWidth) * (sight.to - sight.from);
+    const timeAt = (/** @type {number} */ x) =>
+      sight.from + ((x - canvas.getBoundingClientRect().left) / canvas.clientWidth) * (sight.to - sight.from);
     canvas.addEventListener('pointerdown', event => {
       if (event.button !== 0) return;
       pressedAt = event.clientX;
@@ -61,7 +69,8 @@ export function timelineView(report) {
       const [left, right] = [Math.min(pressedAt, event.clientX), Math.max(pressedAt, event.clientX)];
       const span = chart.spanAt(event, sight);
       if (right - left >= LEAST_DRAG) look(timeAt(left), timeAt(right));
-      else if (span) navigate(testAddress(span.test, { attempt: String(span.test.attempts.indexOf(span.attempt) + 1) }));
+      else if (span)
+        navigate(testAddress(span.test, { attempt: String(span.test.attempts.indexOf(span.attempt) + 1) }));
     });
     canvas.addEventListener('lostpointercapture', () => ([pressedAt, band.hidden] = [undefined, true]));
     canvas.addEventListener('pointerleave', () => (tip.hidden = true));
@@ -78,15 +87,42 @@ export function timelineView(report) {
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', draw);
 
   return {
-    element: h('div', { class: 'timeline' },
+    element: h(
+      'div',
+      { class: 'timeline' },
       h('h1', { class: 'unseen' }, 'Timeline'),
-      h('div', { class: 'toolbar' }, search,
-        mover('Earlier', '←', -0.5, -0.5), mover('Later', '→', 0.5, 0.5), mover('Zoom out', '−', -0.5, 0.5), mover('Zoom in', '+', 0.25, -0.25), whole),
-      h('p', { class: 'legend' }, STATUSES.map(statusWord),
-        h('span', { class: 'muted' }, 'Drag to zoom, click to open. ', h('a', { href: address('tests', { sort: 'slowest' }) }, 'Slowest tests'))),
+      h(
+        'div',
+        { class: 'toolbar' },
+        search,
+        mover('Earlier', '←', -0.5, -0.5),
+        mover('Later', '→', 0.5, 0.5),
+        mover('Zoom out', '−', -0.5, 0.5),
+        mover('Zoom in', '+', 0.25, -0.25),
+        whole,
+      ),
+      h(
+        'p',
+        { class: 'legend' },
+        STATUSES.map(statusWord),
+        h(
+          'span',
+          { class: 'muted' },
+          'Drag to zoom, click to open. ',
+          h('a', { href: address('tests', { sort: 'slowest' }) }, 'Slowest tests'),
+        ),
+      ),
       axis,
-      machines.map((machine, index) => h('section', {}, h('header', {}, h('h2', {}, machine.name), h('p', { class: 'muted' }, workload(machine))), charts[index].element)),
-      tip, band,
+      machines.map((machine, index) =>
+        h(
+          'section',
+          {},
+          h('header', {}, h('h2', {}, machine.name), h('p', { class: 'muted' }, workload(machine))),
+          charts[index].element,
+        ),
+      ),
+      tip,
+      band,
     ),
     update({ params: { q = '', from, to } }) {
       if (search.value !== q) search.value = q;
@@ -103,9 +139,14 @@ export function timelineView(report) {
 /** @param {import('./lanes.js').Machine} machine */
 function workload({ lanes, isPacked }) {
   const spans = lanes.flatMap(lane => lane.spans);
-  const length = spans.reduce((end, span) => Math.max(end, span.end), 0) - spans.reduce((start, span) => Math.min(start, span.start), Infinity);
+  const length =
+    spans.reduce((end, span) => Math.max(end, span.end), 0) -
+    spans.reduce((start, span) => Math.min(start, span.start), Infinity);
   const busy = spans.reduce((sum, span) => sum + span.attempt.duration, 0) / (length * lanes.length || 1);
-  return dotted(`${plural(spans.length, 'attempt')} in ${spellDuration(length)}`, isPacked ? `up to ${lanes.length} at once` : `${Math.round(100 * busy)}% busy`);
+  return dotted(
+    `${plural(spans.length, 'attempt')} in ${spellDuration(length)}`,
+    isPacked ? `up to ${lanes.length} at once` : `${Math.round(100 * busy)}% busy`,
+  );
 }
 
 /** @param {number} from @param {number} to @param {number} width */
@@ -115,7 +156,12 @@ function ticks(from, to, width) {
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.max(0, Math.floor((to - least * 0.7) / step) - first + 1) }, (_, index) => {
     const time = (first + index) * step;
-    const label = step < 1000 ? `${time / 1000} s` : spellDuration(time).replace(/\.0(?= s)| 00 \w+$/, '').replace(/^0 ms/, '0');
+    const label =
+      step < 1000
+        ? `${time / 1000} s`
+        : spellDuration(time)
+            .replace(/\.0(?= s)| 00 \w+$/, '')
+            .replace(/^0 ms/, '0');
     return h('span', { style: `left: ${(100 * (time - from)) / (to - from)}%` }, label);
   });
 }
@@ -126,7 +172,11 @@ function showTip(tip, span, { clientX, clientY }) {
   if (!span) return;
   const { test, attempt } = span;
   const which = test.attempts.length > 1 && `attempt ${test.attempts.indexOf(attempt) + 1}`;
-  fill(tip, h('b', {}, icon(attempt.status ?? test.status), ' ', fullTitle(test)), h('small', {}, dotted(whereabouts(test), which, spellDuration(attempt.duration))));
+  fill(
+    tip,
+    h('b', {}, icon(attempt.status ?? test.status), ' ', fullTitle(test)),
+    h('small', {}, dotted(whereabouts(test), which, spellDuration(attempt.duration))),
+  );
   const top = clientY + 16 + tip.offsetHeight > innerHeight ? clientY - 8 - tip.offsetHeight : clientY + 16;
   tip.style.cssText = `left: ${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 20))}px; top: ${top}px`;
 }

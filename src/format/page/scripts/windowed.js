@@ -19,7 +19,10 @@ export function windowedList(label, draw) {
   function nearScreen() {
     if (rows.length <= DRAWN_WHOLE) return [0, rows.length];
     const first = Math.floor(-element.getBoundingClientRect().top / rowHeight());
-    return [Math.max(0, first - SPARE_ROWS), Math.min(rows.length, first + Math.ceil(innerHeight / rowHeight()) + SPARE_ROWS)];
+    return [
+      Math.max(0, first - SPARE_ROWS),
+      Math.min(rows.length, first + Math.ceil(innerHeight / rowHeight()) + SPARE_ROWS),
+    ];
   }
 
   function paint() {
@@ -40,7 +43,8 @@ export function windowedList(label, draw) {
 
   /** @param {number} index @param {{ scroll?: boolean }} [options] */
   function focus(index, { scroll = true } = {}) {
-    if (scroll && !drawn.has(index)) scrollBy(0, element.getBoundingClientRect().top + index * rowHeight() - innerHeight / 2);
+    if (scroll && !drawn.has(index))
+      scrollBy(0, element.getBoundingClientRect().top + index * rowHeight() - innerHeight / 2);
     paint();
     const target = /** @type {HTMLElement | undefined} */ (drawn.get(index)?.firstChild);
     target?.focus({ preventScroll: true });
