@@ -17,14 +17,13 @@ function groups(tests, keyOf) {
 const causesByTitle = results => Object.fromEntries(results.tests.map(test => [test.title, test.cause]));
 
 test('failures are grouped by root cause, under ids that survive edits and other routes', async t => {
-  const settings = { reporter: [['runform'], ['blob']], workers: 2, fullyParallel: true, expect: { timeout: 500 }, use: { actionTimeout: 500 } };
+  const settings = { reporter: [['runform'], ['blob']], timeout: 120_000, workers: 2, fullyParallel: true, expect: { timeout: 500 }, use: { actionTimeout: 500 } };
   const project = new Project(t, { ...suite, 'playwright.config.js': config(settings) });
   await project.playwright(['test']);
   const first = project.results();
   assert.equal(first.counts.failed + first.counts.broken, first.counts.total);
   assert.deepEqual(groups(first.tests, test => test.cause), groups(first.tests, test => test.title.split(':')[0]));
   const titles = first.causes.map(cause => cause.title);
-  t.diagnostic(titles.join('\n'));
   assert.equal(new Set(titles).size, titles.length, 'each cause has a title of its own');
   assert.ok(titles.includes("getByRole('button', { name: 'Pay now' }) was not found"), titles.join('\n'));
 
