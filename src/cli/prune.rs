@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = readable_as::<Size>)]
     size: Option<String>,
 
-    /// Remove the runs that the history cannot read
+    /// Remove the runs that cannot be read
     #[arg(long)]
     #[serde(skip)]
     damaged: bool,

@@ -128,7 +128,16 @@ impl StateQuery {
         }
         wanted.sort_by_key(|run| std::cmp::Reverse((run.start, &run.id)));
         wanted.dedup_by_key(|run| run.number);
-        self.runs = wanted.iter().map(|run| origin.store.open(&run.id).map(Arc::new)).try_collect()?;
+        for run in wanted {
+            // A latest run whose tests are damaged gives way to the one before, as one with a damaged header does.
+            let mut before = stored[..current].iter().filter(|other| other.plan == run.plan && other.start < run.start);
+            let opened = origin.store.open(&run.id).or_else(|error| {
+                let stand_in = targets.is_empty().then(|| before.find_map(|run| origin.store.open(&run.id).ok()));
+                self.damaged.push(format!("{error:#}"));
+                stand_in.flatten().ok_or(error)
+            });
+            self.runs.push(Arc::new(opened?));
+        }
         Ok(stored)
     }
 }

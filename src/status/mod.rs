@@ -1,5 +1,14 @@
 //! The five statuses: of an error, of an attempt, of a test and of a run. `docs/statuses.md` mirrors these rules.
 
+/// A pattern that is compiled once.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+
 mod attempt;
 pub mod cause;
 mod evidence;

@@ -1,9 +1,5 @@
 //! The rule table: whether an error is the system's fault (FAILED) or not (BROKEN).
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::evidence::{Evidence, split_kind};
 use crate::model::Status::{self, Broken, Failed};
 use crate::model::{Category, Detail, Step};
@@ -27,10 +23,9 @@ const RULES: [ErrorRule; 9] = [
 ];
 
 macro_rules! is_match {
-    ($pattern:expr, $text:expr) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-        PATTERN.is_match($text)
-    }};
+    ($pattern:expr, $text:expr) => {
+        pattern!($pattern).is_match($text)
+    };
 }
 
 pub fn status_of(error: &Evidence, detail: &Detail) -> Status {

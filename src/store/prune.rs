@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::{Listing, Store, draft, run_files};
+use super::{Listing, Pruned, Store, draft, run_files};
 use crate::model::RunHeader;
 use crate::settings::{Keep, Reach, Settings, Size};
 
@@ -17,7 +17,7 @@ pub struct Pruning<'a> {
     pub now: i64,
     /// The id of a run to leave whole, such as the one that was just merged.
     pub spare: Option<&'a str>,
-    /// Also removes the runs whose header or outcomes cannot be read.
+    /// Also removes the runs that cannot be read.
     pub damaged: bool,
     pub dry_run: bool,
 }
@@ -138,7 +138,7 @@ impl Store {
         let mut newer_runs = HashMap::default();
         let mut has_baseline = HashSet::default();
         for run in runs.iter().rev() {
-            if pruning.damaged && self.outcomes(&run.id).is_err() {
+            if pruning.damaged && self.is_damaged(&run.id) {
                 entries.push(self.entry(&run.id, Level::Nothing, Level::Nothing));
                 continue;
             }
@@ -161,6 +161,10 @@ impl Store {
         let unreadable = if pruning.damaged { Level::Nothing } else { Level::Attachments };
         entries.extend(self.unlisted(&listing).iter().map(|id| self.entry(id, unreadable, unreadable)));
         Ok(entries)
+    }
+
+    fn is_damaged(&self, id: &str) -> bool {
+        self.outcomes(id).is_err() || self.open(id).is_err_and(|error| !error.is::<Pruned>())
     }
 
     fn entry(&self, id: &str, level: Level, least: Level) -> Entry {

@@ -53,7 +53,7 @@ impl Report for Failures {
         )];
         lead.extend(problems.iter().zip(1..).take(ERRORS_SHOWN).map(|(Problem { cause, tests, .. }, number)| {
             let test = &run.tests[tests[0]];
-            let blocks = vec![Block::Text(format!("As it failed {}:", test.name())), Block::Code(error_of(test))];
+            let blocks = vec![Block::Text(format!("The error of {}:", test.name())), Block::Code(error_of(test))];
             Section::new(format!("Cause {number}: {}", cause.title), blocks)
         }));
 

@@ -3,15 +3,6 @@
 //! Some errors name their cause wherever they are raised: a server that is down, an element that is gone. Any other
 //! is known by the place that raised it, and by its words without those that vary.
 
-/// A pattern that is compiled once.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-
 mod element;
 mod network;
 mod place;

@@ -109,6 +109,19 @@ fn the_baseline_can_be_a_branch_a_commit_or_a_run() {
 }
 
 #[test]
+fn the_history_reports_outlive_a_latest_run_whose_tests_are_damaged() {
+    let sandbox = Sandbox::new();
+    run(1, "shaky=R").store(&sandbox);
+    let damaged = run(2, "shaky=P").store(&sandbox);
+    sandbox.write(&format!(".testform/results/runs/{damaged}/tests.json.zz"), "x");
+    let flaky = sandbox.run(&["report", "flaky"]).expect(3).stdout;
+    assert!(flaky.contains(&damaged) && flaky.contains("shaky"), "{flaky}");
+    sandbox.run(&["gate"]).expect(1);
+    sandbox.run(&["runs", "prune", "--damaged"]).expect(0);
+    sandbox.run(&["report", "flaky"]).expect(0);
+}
+
+#[test]
 fn a_damaged_run_is_named_and_skipped() {
     for (file, code) in [("outcomes", 0), ("run.json", 3)] {
         let sandbox = Sandbox::new();
