@@ -14,7 +14,9 @@ function groups(tests, keyOf) {
   return [...titles.values()].map(group => group.sort().join(' + ')).sort();
 }
 
-const causesByTitle = results => Object.fromEntries(results.tests.map(test => [test.title, test.cause]));
+// Playwright gives no source for the inside of a boxed step, so that cause is known by its line number.
+const hasSource = test => !test.title.startsWith('boxed step');
+const causesByTitle = results => Object.fromEntries(results.tests.filter(hasSource).map(test => [test.title, test.cause]));
 
 test('failures are grouped by root cause, under ids that survive edits and other routes', async t => {
   const settings = { reporter: [['runform'], ['blob']], timeout: 120_000, workers: 2, fullyParallel: true, expect: { timeout: 500 }, use: { actionTimeout: 500 } };
