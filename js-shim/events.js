@@ -79,6 +79,7 @@ function group(suite) {
     title: test.title,
     location: { line: test.location.line },
     repeatEachIndex: test.repeatEachIndex,
+    retries: test.retries,
     tags: test.tags,
     annotations: test.annotations?.slice(),
   }));

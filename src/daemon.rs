@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 use tokio::sync::mpsc;
 
 use crate::error::notice;
+use crate::explain::{self, ModelWriter};
 use crate::ingest::playwright::{self, read_line};
 use crate::publish::{self, Output};
 use crate::record::{Live, journal};
@@ -25,7 +26,7 @@ pub fn run() -> Result<()> {
         loop {
             tokio::select! {
                 // Ctrl-C is for Playwright, which then ends the run and closes the pipe.
-                _ = tokio::signal::ctrl_c() => {}
+                _ = tokio::signal::ctrl_c() => explain::interrupt(),
                 outcome = &mut work => return outcome?,
             }
         }
@@ -58,11 +59,13 @@ fn record_and_publish(mut lines: mpsc::Receiver<Vec<u8>>) -> Result<()> {
     journal::seal_abandoned(&Store::of(&project.root));
 
     let mut live = Live::start(project.clone(), &hello)?;
+    let writer = ModelWriter::start_or_warn(&project, project.settings.plan.as_deref());
+    writer.iter().for_each(|writer| live.on_test_end(writer.listener()));
     live.line(&first)?;
     while let Some(line) = lines.blocking_recv() {
         live.line(&line)?;
     }
-    if let Err(error) = publish::recorded(project, live.finish()?, &outputs) {
+    if let Err(error) = publish::recorded_with(project, live.finish()?, &outputs, writer) {
         notice(format_args!("{error:#}. The run is stored: `runform render` writes its reports again"));
     }
     Ok(())

@@ -1,8 +1,10 @@
 //! The command line: one file for each command.
 
+mod explain;
 mod folder_flags;
 mod gate;
 mod history_flags;
+mod init;
 mod merge;
 mod open;
 mod prune;
@@ -43,7 +45,9 @@ enum Command {
     Open(open::Args),
     Report(Box<report::Args>),
     Gate(gate::Args),
+    Explain(explain::Args),
     Runs(runs::Args),
+    Init(init::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
     Daemon,
@@ -90,7 +94,9 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Open(args) => open::run(args),
         Command::Report(args) => report::run(*args),
         Command::Gate(args) => gate::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Runs(args) => runs::run(args),
+        Command::Init(args) => init::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }
 }

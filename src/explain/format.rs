@@ -177,6 +177,10 @@ impl Line {
 }
 
 impl Layout {
+    pub fn has(&self, field: Field) -> bool {
+        self.0.iter().any(|line| line.has(|other| other == field))
+    }
+
     /// Leaves out each section's heading that has nothing under it.
     pub fn write(&self, out: &mut String, fill: impl Fn(Field, &mut String)) {
         // The level and place of the headings that are still empty.

@@ -1,7 +1,7 @@
 //! Which tests of a run get a report, and the writing of them all.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,11 +10,14 @@ use super::built_in::Subject;
 use super::format::Format;
 use super::names::report_file;
 use super::policy::Policy;
+use super::reply;
 use super::screenshots::PictureReader;
+use super::shelf::{Shelf, Tokens, Written};
 use crate::format::document::markdown;
 use crate::model::{DetailRef, Test};
 use crate::settings::Project;
 use crate::store::{Attachments, Store, StoredRun};
+use crate::text::number;
 
 /// Where reports go. Names are relative to the report folder.
 pub trait Destination: Sync {
@@ -30,6 +33,7 @@ pub struct Reports {
     run: Arc<StoredRun>,
     attachments: Attachments,
     format: Format,
+    shelf: Shelf,
     /// Each test's index and file, in the order of their details.
     chosen: Vec<(usize, Arc<str>)>,
 }
@@ -40,12 +44,15 @@ impl Reports {
         let mut note = |fault: anyhow::Error| faults.push(fault.context("the execution reports follow the defaults"));
         let policy = Policy::read(project, run.header.plan.as_deref()).map_err(&mut note).unwrap_or_default();
         let format = Format::read(&project.root).map_err(&mut note).unwrap_or_default();
-        format.warn_of_unknown();
+        let store = Store::of(&project.root);
+        let shelf = Shelf::of(&run.header, &store).map_err(&mut note).unwrap_or_default();
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| format.warn_of_unknown());
         let create = policy.create_report.unwrap_or_default();
-        let wanted = run.tests.iter().enumerate().filter(|(_, test)| create.covers(test.status));
+        let wanted = run.tests.iter().enumerate().filter(|(_, test)| create.covers(test.status) || shelf.keeps(test));
         let mut chosen: Vec<_> = wanted.map(|(index, test)| (index, report_file(test).into())).collect();
         chosen.sort_unstable_by_key(|(index, _)| detail_of(&run.tests[*index]));
-        Self { run, attachments: Store::of(&project.root).attachments, format, chosen }
+        Self { run, attachments: store.attachments, format, shelf, chosen }
     }
 
     /// Each test that gets a report, with its file.
@@ -79,8 +86,45 @@ impl Reports {
             out.extend(["> **The run is incomplete.** ", &markdown::escape(problem), "\n\n"]);
         }
         self.format.head.write(out, |field, out| subject.fill(field, out));
-        self.format.body.write(out, |field, out| subject.fill(field, out));
-        out.pop();
+        let built_in = |out: &mut String| self.format.body.write(out, |field, out| subject.fill(field, out));
+        let Some(Written { model, tokens, reply }) = self.shelf.written(subject.test) else {
+            built_in(out);
+            out.pop();
+            return;
+        };
+        let model = markdown::code(model);
+        let cost =
+            tokens.map(|Tokens { input, output }| format!(" ({} tokens in, {} out)", number(input), number(output)));
+        let (cost, key) = (cost.unwrap_or_default(), subject.test.key);
+        let tamed = reply
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|reply| reply::tame(reply, subject.test, &subject.screenshots));
+        match tamed {
+            Ok(body) => {
+                out.extend([
+                    "> The model ",
+                    &model,
+                    " wrote what follows",
+                    &cost,
+                    ". It can be wrong, and changes no result.\n\n",
+                ]);
+                out.push_str(&body);
+                out.push('\n');
+            }
+            Err(why) => {
+                out.extend([
+                    "> The built-in report stands in for the model ",
+                    &model,
+                    &cost,
+                    ": ",
+                    &markdown::escape(&why),
+                ]);
+                out.push_str(&format!(". `runform explain {key} --run {}` tries again.\n\n", self.run.header.id));
+                built_in(out);
+                out.pop();
+            }
+        }
     }
 }
 

@@ -67,6 +67,8 @@ pub struct PlannedTest {
     pub file: Arc<str>,
     pub line: u32,
     pub repeat: u32,
+    /// How often Playwright may try it again.
+    pub retries: u32,
     pub tags: Vec<Arc<str>>,
     pub annotations: Vec<Annotation>,
 }

@@ -15,6 +15,8 @@ use crate::files;
 
 /// Lists our files, one to a line. Not hidden, since CI artifacts leave hidden files out.
 const MANIFEST: &str = "runform-files.txt";
+/// Holds the id of the run whose reports these are.
+const RUN_FILE: &str = ".runform-run";
 const FOREIGN: &str = "a file that Runform did not write has that name; move it, or choose another folder with --out";
 
 pub fn is_report_folder(path: &Path) -> bool {
@@ -58,6 +60,22 @@ impl Folder {
             manifest: Mutex::new(manifest),
             _lock: lock,
         })
+    }
+
+    pub fn label(&self, run_id: &str) -> Result<()> {
+        files::overwrite(&self.path.join(RUN_FILE), run_id.as_bytes()).with_context(|| self.cannot_write(RUN_FILE))
+    }
+
+    /// Opens the folder only if it holds that run's reports.
+    pub fn reopen(path: &Path, run_id: &str) -> Result<Option<Self>> {
+        let holds_the_run = || fs::read(path.join(RUN_FILE)).is_ok_and(|label| label == run_id.as_bytes());
+        // Another run may take the folder while this one waits for the lock.
+        Ok(holds_the_run().then(|| Self::open(path, false)).transpose()?.filter(|_| holds_the_run()))
+    }
+
+    /// Keeps those of the earlier files, as if they had been written again.
+    pub fn keep(&self, is_kept: impl Fn(&str) -> bool) {
+        locked(&self.current).extend(self.earlier.iter().filter(|name| is_kept(name)).cloned());
     }
 
     pub fn stage(&self, name: &str, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<Staged> {

@@ -13,12 +13,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+pub use execution_reports::explained;
 pub use folder::is_report_folder;
 pub use outputs::Output;
 
 use self::folder::{Folder, Staged};
 use crate::error::notice;
-use crate::explain::Reports;
+use crate::explain::{ModelWriter, Wanted};
 use crate::format::page;
 use crate::report::Context;
 use crate::settings::{Keep, Project};
@@ -37,18 +38,34 @@ pub struct Published {
 }
 
 /// All that follows the recording of a run, by whichever route it came.
-pub fn recorded(project: Project, mut committed: Committed, outputs: &[Output]) -> Result<Published> {
+pub fn recorded(project: Project, committed: Committed, outputs: &[Output]) -> Result<Published> {
+    let writer = ModelWriter::start_or_warn(&project, committed.run.header.plan.as_deref());
+    recorded_with(project, committed, outputs, writer)
+}
+
+/// As [`recorded`], with a model that may be at work already. The folder is whole before it is waited for.
+pub fn recorded_with(
+    project: Project,
+    mut committed: Committed,
+    outputs: &[Output],
+    writer: Option<ModelWriter>,
+) -> Result<Published> {
     if let Kept::AlreadyIn(id) = &committed.kept {
         notice(format_args!("these results are already stored, in the run {id}"));
     }
     let shared = remote::pull_for(&project, &mut committed);
     let header = committed.run.header.clone();
+    let pending = writer.map(|writer| writer.run_ended(&committed.run, Wanted::BySettings));
     let published = rendered(project, committed.run, outputs);
     shared.inspect(|shared| remote::push_new(shared, &header));
-    published.inspect(|published| {
-        handoff::all(&published.context);
-        prune_after(&published.context);
-    })
+    let mut published = published?;
+    handoff::all(&published.context);
+    if let Some(pending) = pending {
+        let added = pending.and_then(|pending| execution_reports::add_when_written(pending, &published.context));
+        published.had_faults |= added.inspect_err(|fault| notice(format_args!("{fault:#}"))).is_err();
+    }
+    prune_after(&published.context);
+    Ok(published)
 }
 
 /// Writes a run's folder, and its summary on the terminal.
@@ -59,7 +76,9 @@ pub fn rendered(project: Project, run: StoredRun, outputs: &[Output]) -> Result<
 }
 
 /// Writes `outputs` and the attachments of the context's run, and removes what is left of the last run's.
-pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Published> {
+pub fn write_folder(mut owned_context: Context, outputs: &[Output]) -> Result<Published> {
+    let mut faults = Vec::new();
+    let reports = execution_reports::plan(&mut owned_context, &mut faults)?;
     let context = &owned_context;
     let (project, run) = (&context.project, context.run()?);
     if let Err(error) = status_file::write_if_absent(&project.root) {
@@ -67,9 +86,8 @@ pub fn write_folder(owned_context: Context, outputs: &[Output]) -> Result<Publis
     }
     let path = folder_of(project, &run.header.id);
     let folder = Folder::open(&path, project.settings.out.is_none())?;
+    folder.label(&run.header.id)?;
     context.triage()?;
-    let mut faults = Vec::new();
-    let reports = Reports::of(project, run.clone(), &mut faults);
 
     let (linked, staged) = std::thread::scope(|scope| {
         let stage = |output: &Output| folder.stage(&output.file, |out| output.write(context, out));

@@ -46,6 +46,11 @@ impl Output {
         chosen.map(|(_, [_, file, report, format])| Self::built_in(file, report, format)).collect()
     }
 
+    pub(super) fn page() -> Result<Self> {
+        let [_, file, report, format] = CHOICES[0];
+        Self::built_in(file, report, format)
+    }
+
     fn built_in(file: &str, report: &str, format: &str) -> Result<Self> {
         Ok(Self {
             file: file.into(),

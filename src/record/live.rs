@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::ended::{EndedTest, Endings};
 use super::intake::Intake;
 use super::journal::Journal;
 use super::part::{Entry, Part};
@@ -34,6 +35,7 @@ struct Recording {
     journal: Option<Journal>,
     /// Under `merge-reports`, the names and headers of the blobs that it replays.
     replayed: Vec<(String, Begin)>,
+    endings: Option<Endings>,
     /// The store failed, as opposed to the stream.
     failed: bool,
 }
@@ -50,12 +52,18 @@ impl Live {
             part: Part::named(if hello.route == Route::Live { "the live run" } else { "merge-reports" }),
             labels: Labels::new(&project.settings, Default::default()),
             batcher: DetailBatcher::default(),
+            endings: None,
             failed: false,
             project,
             intake,
             replayed,
         };
         Ok(Self { decoder: Decoder::default(), recording })
+    }
+
+    /// Has `listener` told of each test once its last attempt has ended. A replay tells of none: it is over at once.
+    pub fn on_test_end(&mut self, listener: impl FnMut(EndedTest) + Send + 'static) {
+        self.recording.endings = self.recording.journal.is_some().then(|| Endings::new(Box::new(listener)));
     }
 
     /// A line that cannot be read makes the run incomplete. Only a store that cannot be written is an error.
@@ -102,6 +110,11 @@ impl Recording {
             self.journal.as_mut().map(|journal| journal.label(&self.labels)).transpose()?;
         }
         self.journal.as_mut().map(|journal| journal.append(&entry)).transpose()?;
+        match (&mut self.endings, &entry) {
+            (Some(endings), Entry::Begin(begin)) => endings.begin(begin),
+            (Some(endings), Entry::Attempt(tried, detail)) => endings.attempt(tried, detail, &self.labels),
+            _ => {}
+        }
         self.part.add(entry, &mut self.batcher, &self.draft.details)
     }
 

@@ -1,6 +1,7 @@
 //! From events to a stored run: each event is judged and masked, then one assembler makes a run of all sources.
 
 mod assemble;
+mod ended;
 mod executions;
 mod intake;
 pub mod journal;
@@ -14,6 +15,7 @@ mod unrun;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub use ended::EndedTest;
 pub use live::Live;
 pub use merge::merge;
 

@@ -17,7 +17,7 @@ pub enum Entry {
 }
 
 /// An attempt that has not yet been joined to its test.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Try {
     pub test_id: String,

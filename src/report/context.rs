@@ -9,6 +9,7 @@ use once_cell::sync::OnceCell;
 use serde_json::{Map, Value};
 
 use crate::history::Triage;
+use crate::model::Key;
 use crate::query::{self, Coverage, Field, Filter, Item, Origin, Resource, StateQuery, Stats, Target};
 use crate::settings::Project;
 use crate::store::{Store, StoredRun};
@@ -38,6 +39,8 @@ pub struct Context {
     /// When the report is written, for `${date}`.
     pub now: jiff::ZonedDateTime,
     pub request: Request,
+    /// The file of each test that has an execution report in the run's folder.
+    pub execution_reports: foldhash::HashMap<Key, Arc<str>>,
     /// The run whose folder is being written.
     folder_run: Option<Arc<StoredRun>>,
     selection: OnceCell<Selection>,
@@ -59,6 +62,7 @@ impl Context {
             variables: BTreeMap::new(),
             now: jiff::ZonedDateTime::now(),
             request: Request::default(),
+            execution_reports: Default::default(),
             folder_run: None,
             selection: OnceCell::new(),
             triage: OnceCell::new(),

@@ -143,7 +143,7 @@ impl Settings {
 }
 
 /// Reads a value from its text, so that a number and a flag's argument are read alike.
-pub(super) fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(
+pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     let text = match Value::deserialize(deserializer)? {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
 pub use create_report::CreateReport;
-pub use history::{Gate, Keep, Percent, Reach, Size, USUAL_DEFAULT_BRANCHES};
+pub use history::{Gate, Keep, Percent, Reach, Size, USUAL_DEFAULT_BRANCHES, parsed};
 pub use reports::ReportOptions;
 pub use sharing::{Cloud, Github, Remote, Webhook, WebhookKind, When};
 pub use values::{Rule, Settings, from_json, one_or_many};
@@ -61,7 +61,7 @@ pub fn read_yaml(path: &Path) -> Result<Value> {
     serde_saphyr::from_str(&text).with_context(|| format!("{} is not valid YAML", path.display()))
 }
 
-fn settings_file(folder: &Path) -> Option<PathBuf> {
+pub fn settings_file(folder: &Path) -> Option<PathBuf> {
     SETTINGS_FILES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 

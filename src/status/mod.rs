@@ -24,6 +24,9 @@ pub use test::{Verdict, verdict};
 
 use crate::model::{Status, Test};
 
+/// In words, for `utils/status.md` and for models.
+pub const DEFINITIONS: &str = include_str!("definitions.md");
+
 /// `troubled` is for a run-level error or missing input.
 pub fn of_run(tests: &[Test], troubled: bool) -> Status {
     let any_outside_quarantine = |status| tests.iter().any(|test| test.status == status && !test.is_quarantined());

@@ -21,7 +21,7 @@ pub use draft::{Committed, Draft, Kept};
 pub use exchange::{Arrivals, Parcel};
 pub use outcomes::Outcome;
 pub use prune::{Pruning, Removed};
-pub use run_files::{NewerFormat, Pruned};
+pub use run_files::{EXPLANATIONS, NewerFormat, Pruned};
 
 use crate::error::unknown;
 use crate::files;

@@ -29,8 +29,10 @@ const ATTACHMENTS: &str = "attachments";
 const PRUNED: &str = "pruned";
 /// Marks a pulled run whose detail is still in the shared history.
 pub const ELSEWHERE: &str = "elsewhere";
+/// Execution reports that cannot be written again from the run alone.
+pub const EXPLANATIONS: &str = "explanations.jsonl";
 /// What history does without.
-pub const DETAIL_FILES: [&str; 3] = [TESTS, DETAIL, ATTEMPTS];
+pub const DETAIL_FILES: [&str; 4] = [TESTS, DETAIL, ATTEMPTS, EXPLANATIONS];
 
 /// Only the header and the outcomes of the run with this number are left.
 #[derive(Debug)]

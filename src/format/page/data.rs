@@ -106,10 +106,13 @@ pub struct Test<'a> {
     #[serde(skip_serializing_if = "is_default")]
     deciding: usize,
     attempts: Vec<Attempt<'a>>,
+    /// The file of its execution report.
+    #[serde(skip_serializing_if = "is_default")]
+    report: Option<&'a str>,
 }
 
 impl<'a> Test<'a> {
-    pub fn of(test: &'a model::Test, triage: &TestTriage, subject: &Subject) -> Self {
+    pub fn of(test: &'a model::Test, triage: &TestTriage, subject: &Subject<'a>) -> Self {
         Self {
             key: test.key,
             title: &test.title,
@@ -132,6 +135,7 @@ impl<'a> Test<'a> {
             past: triage.past.iter().map(|past| past.map_or("-", |past| &past.status.name()[..1])).collect(),
             deciding: test.deciding.unwrap_or_default(),
             attempts: test.attempts.iter().map(|attempt| Attempt::of(attempt, test, subject)).collect(),
+            report: subject.execution_reports.get(&test.key).filter(|_| !subject.single_file).map(|file| &**file),
         }
     }
 }

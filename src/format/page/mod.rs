@@ -18,7 +18,7 @@ pub use assets::{STYLE_SHEET, STYLE_SHEET_FILE};
 
 use super::{Format, Template};
 use crate::history::Triage;
-use crate::model::Attachment;
+use crate::model::{Attachment, Key};
 use crate::report::{Context, ReportData};
 use crate::store::{Attachments, StoredRun};
 
@@ -44,6 +44,7 @@ impl Format for Page {
             run: context.run()?,
             triage: context.triage()?,
             attachments: &context.store.attachments,
+            execution_reports: &context.execution_reports,
             single_file: context.project.settings.single_file,
         };
         out.write_all(frame::opening(&subject).0.as_bytes())?;
@@ -63,6 +64,7 @@ struct Subject<'a> {
     run: &'a StoredRun,
     triage: &'a Triage,
     attachments: &'a Attachments,
+    execution_reports: &'a foldhash::HashMap<Key, std::sync::Arc<str>>,
     /// The page will travel without its folder.
     single_file: bool,
 }

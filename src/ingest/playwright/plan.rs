@@ -86,6 +86,7 @@ fn add_children(parent: Entry, file: &Arc<str>, groups: &mut Vec<Arc<str>>, test
             file: file.clone(),
             line: entry.location.map_or(0, |location| location.line),
             repeat: entry.repeat_each_index,
+            retries: entry.retries,
             tags,
             annotations: entry.annotations.into_iter().map(Into::into).collect(),
         });

@@ -130,6 +130,7 @@ pub struct Entry {
     pub title: String,
     pub location: Option<Location>,
     pub repeat_each_index: u32,
+    pub retries: u32,
     pub tags: Option<Vec<String>>,
     pub annotations: Vec<WireAnnotation>,
     pub entries: Vec<Entry>,

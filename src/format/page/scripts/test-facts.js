@@ -23,6 +23,7 @@ export function testFacts(report, test, pastDurations) {
     causeFacts(report, test),
     historyFacts(report.run, test, pastDurations),
     variantFacts(report, test),
+    test.report && section('Execution report', null, h('p', {}, h('a', { href: test.report }, 'Open the Markdown file'))),
     // A test from another tool's JUnit file has a class where Playwright's have a script.
     /\.[cm]?[jt]sx?$/.test(test.file) && section('Run it again', null, commandLine(rerunCommand(report, test))),
   ];

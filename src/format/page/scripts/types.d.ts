@@ -52,6 +52,8 @@ interface Test {
   past: string;
   deciding?: number;
   attempts: Attempt[];
+  /** The file of its execution report. */
+  report?: string;
   /** Added on loading: its place in the run, and the time of all its attempts. */
   index: number;
   duration: number;
