@@ -47,7 +47,7 @@ impl<'a> Subject<'a> {
             Field::Tags => spell::code(out, &test.tags.join(" ")),
             Field::Date => {
                 let start = test.deciding_attempt().map(|attempt| attempt.start).or(self.run.map(|run| run.start));
-                out.extend(start.map(text::time));
+                out.extend(start.filter(|start| *start > 0).map(text::time));
             }
             Field::Duration => out.extend(test.deciding_attempt().map(|attempt| text::duration(attempt.duration))),
             Field::Run => self.run.iter().for_each(|run| spell::code(out, &run.id)),
@@ -73,7 +73,7 @@ impl<'a> Subject<'a> {
         let passed = steps().filter(|row| row.status == Status::Passed).count();
         let _ = match steps().count() {
             0 if self.test.attempts.is_empty() => write!(out, "The test never started."),
-            0 => write!(out, "The test ran no step."),
+            0 => write!(out, "No step was recorded."),
             all => write!(out, "{} of {} passed.", text::number(passed), text::plural(all, "step")),
         };
         match rows.iter().find(|row| row.status.is_failure() && row.error.is_some()) {

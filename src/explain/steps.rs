@@ -57,7 +57,7 @@ impl Subject<'_> {
             write_group(out, rows, 2);
         }
         if out.len() == start {
-            out.push_str("No hook or fixture ran.\n");
+            out.push_str("No hook or fixture was recorded.\n");
         }
         self.write_screenshots(out, Place::Hooks(phase), 0);
     }

@@ -5,6 +5,7 @@ mod assembly;
 mod blob;
 mod damaged_input;
 mod documents;
+mod explain;
 mod faults;
 mod handoffs;
 mod history;

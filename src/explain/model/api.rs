@@ -89,7 +89,7 @@ impl Api {
             Some("stop" | "end_turn" | "stop_sequence" | "eos") => Ok(text_of(content)),
             Some("refusal" | "content_filter") => Err("it refused".into()),
             Some("length" | "max_tokens" | "model_context_window_exceeded") => {
-                Err("its reply was cut off at the token limit (`maxTokens`)".into())
+                Err("its reply was cut off at the token limit (maxTokens)".into())
             }
             Some(other) => Err(format!("its reply ended for an unknown reason, {other}")),
             None => Err(error_message(response).unwrap_or("the answer is not a finished reply of this API").into()),

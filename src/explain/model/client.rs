@@ -67,8 +67,7 @@ impl Client {
         let started = std::time::Instant::now();
         let cut_off = |error: anyhow::Error| {
             if started.elapsed() >= *timeout {
-                let why =
-                    format!("it did not answer within {} (`timeout`)", text::duration(timeout.as_millis() as u64));
+                let why = format!("it did not answer within {} (timeout)", text::duration(timeout.as_millis() as u64));
                 Fault { why, kind: FaultKind::Silent }
             } else {
                 Fault { why: format!("the connection failed: {}", error.root_cause()), kind: FaultKind::Busy(None) }

@@ -155,14 +155,13 @@ impl Pending {
                     self.shelf.add([Entry::Written(test, written)])?;
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    let cap = || {
-                        format!("the limit of {} was reached (`maxCalls`)", text::plural(provider.max_calls, "call"))
-                    };
+                    let cap =
+                        || format!("the limit of {} was reached (maxCalls)", text::plural(provider.max_calls, "call"));
                     break self.writer.worker.queue.why_halted().unwrap_or_else(cap);
                 }
                 Err(_) if INTERRUPTED.load(Ordering::Relaxed) => break "the run was interrupted".into(),
                 Err(_) if Instant::now() >= self.deadline => {
-                    break format!("the time limit of {max_wait} was reached (`maxWait`)");
+                    break format!("the time limit of {max_wait} was reached (maxWait)");
                 }
                 Err(_) if has_told => {}
                 Err(_) => {

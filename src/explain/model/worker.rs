@@ -60,7 +60,7 @@ impl Worker {
             match kind {
                 FaultKind::Busy(Some(asked)) if asked > self.client.provider.max_wait => {
                     let pause = text::duration(asked.as_millis() as u64);
-                    let why = format!("{why}; it asks for a pause of {pause}, which is over `maxWait`");
+                    let why = format!("{why}; it asks for a pause of {pause}, which is over maxWait");
                     self.queue.halt(&why);
                     return Err(why);
                 }

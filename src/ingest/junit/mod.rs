@@ -223,6 +223,7 @@ impl<'a> Name<'a> {
         PlannedTest {
             id,
             repeat,
+            retries: 0,
             tags: playwright::tags_in(self.groups.iter().copied().chain([self.title])),
             title: self.title.into(),
             groups: self.groups.into_iter().map(Into::into).collect(),

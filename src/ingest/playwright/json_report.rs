@@ -259,6 +259,7 @@ impl Plan<'_> {
                 file: file.clone(),
                 line: spec.line,
                 repeat,
+                retries: 0,
                 tags: tags.clone(),
                 annotations: Vec::new(),
             });
