@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
+use super::ascii;
+
 /// A copy of the styles beside the page, for hosts such as Jenkins that block inline styles.
 pub const STYLE_SHEET_FILE: &str = "report.css";
 
@@ -50,7 +52,7 @@ const MODULES: &[&str] = &[
 /// nothing, and no two modules declare the same name.
 pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
-    lines.flat_map(|line| [line, "\n"]).collect()
+    ascii::script(&lines.flat_map(|line| [line, "\n"]).collect::<String>())
 });
 
 /// For the head of the page.

@@ -3,6 +3,7 @@
 //! The overview is plain HTML, so it reads where scripts are blocked. The other views are drawn by `scripts/`
 //! from compressed blocks at the end of the page, each inflated when it is first needed.
 
+mod ascii;
 mod assets;
 mod blocks;
 mod data;
@@ -47,7 +48,7 @@ impl Format for Page {
             execution_reports: &context.execution_reports,
             single_file: context.project.settings.single_file,
         };
-        out.write_all(frame::opening(&subject).0.as_bytes())?;
+        out.write_all(ascii::html(&frame::opening(&subject).0).as_bytes())?;
         blocks::write_tests(&subject, out)?;
         if subject.single_file {
             blocks::write_images(&subject, out)?;
