@@ -74,6 +74,10 @@ declare namespace RunformReporter {
     window?: Reach;
     /** What the store keeps after each run; `size` is such as `'2GB'`. Default: everything. */
     keep?: Reach | { runs?: Reach; detail?: Reach; attachments?: Reach; size?: string };
+    /** The address of a `runform serve` to stream the results to. Its token is read from `RUNFORM_TOKEN`. */
+    server?: string;
+    /** What the shards that the server is to join have in common. Default: the CI's run. */
+    runId?: string | number;
     /** Move errors between FAILED and BROKEN; the first that matches decides. */
     rules?: { match: string | RegExp; status: 'failed' | 'broken' }[];
     /** Patterns of further secrets to mask. With a group, only that group is masked. */

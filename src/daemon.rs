@@ -5,6 +5,7 @@ use std::io::BufRead;
 use anyhow::{Context as _, Result};
 use tokio::sync::mpsc;
 
+use crate::client::Delivery;
 use crate::error::notice;
 use crate::explain::{self, ModelWriter};
 use crate::ingest::playwright::{self, read_line};
@@ -61,6 +62,9 @@ fn record_and_publish(mut lines: mpsc::Receiver<Vec<u8>>) -> Result<()> {
     let mut live = Live::start(project.clone(), &hello)?;
     let writer = ModelWriter::start_or_warn(&project, project.settings.plan.as_deref());
     writer.iter().for_each(|writer| live.on_test_end(writer.listener()));
+    // A wrong address must not cost the run its own reports.
+    let delivery = Delivery::start(&project).inspect_err(|error| notice(format_args!("{error:#}"))).ok().flatten();
+    delivery.iter().try_for_each(|delivery| live.copy_to(delivery.outbox.clone()))?;
     live.line(&first)?;
     while let Some(line) = lines.blocking_recv() {
         live.line(&line)?;
@@ -68,5 +72,6 @@ fn record_and_publish(mut lines: mpsc::Receiver<Vec<u8>>) -> Result<()> {
     if let Err(error) = publish::recorded_with(project, live.finish()?, &outputs, writer) {
         notice(format_args!("{error:#}. The run is stored: `runform render` writes its reports again"));
     }
+    delivery.map(Delivery::finish);
     Ok(())
 }

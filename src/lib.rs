@@ -40,7 +40,13 @@ pub mod handoff;
 
 pub mod publish;
 
+pub mod client;
+
+pub mod shutdown;
+
 pub mod daemon;
+
+pub mod watch;
 
 pub mod server;
 

@@ -10,8 +10,10 @@ use serde::Serialize;
 
 use super::folder_flags::FolderFlags;
 use super::gate::{self, GateFlags};
+use super::label_flags::LabelFlags;
 use super::runs_remote::RemoteFlag;
 use super::{Exit, overrides, project};
+use crate::client::Delivery;
 use crate::error::notice;
 use crate::ingest::{self, Input, kept_events};
 use crate::publish::{self, Output};
@@ -32,18 +34,17 @@ pub struct Args {
     #[serde(skip)]
     inputs: Vec<PathBuf>,
 
-    /// Keep a separate history under this name, such as smoke or nightly
-    #[arg(long, value_name = "NAME")]
-    plan: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    labels: LabelFlags,
 
-    /// Tell these tests from those of other suites that share the store
-    #[arg(long, value_name = "NAME")]
-    suite: Option<String>,
+    /// Also send the results to this `runform serve`, which then counts the shards
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
 
-    /// Take a later blob of the same tests as further attempts
-    #[arg(long)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    rerun: bool,
+    /// What the shards that the server is to join have in common [default: the CI's run]
+    #[arg(long, value_name = "ID", alias = "runId")]
+    run_id: Option<String>,
 
     /// Then apply the gate, and exit with 4 if it fails; any of the gate's flags implies it
     #[arg(long = "gate")]
@@ -71,27 +72,36 @@ pub fn run(args: Args) -> Result<Exit> {
     );
     let project = project(overrides(&args)?)?;
     let outputs = Output::chosen_by(&project.settings)?;
+    let delivery = Delivery::start(&project)?;
 
     let bar =
         ProgressBar::with_draw_target(Some(inputs.iter().map(|input| input.size).sum()), ProgressDrawTarget::hidden());
     bar.set_style(ProgressStyle::with_template("Merging {wide_bar} {percent}%, {eta} left")?);
-    let committed = record::merge(&inputs, &project, |size| {
+    let committed = record::merge(&inputs, &project, delivery.as_ref().map(|delivery| &delivery.outbox), |size| {
         if bar.is_hidden() && bar.elapsed() > QUIET_FOR {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         bar.inc(size);
     });
     bar.finish_and_clear();
-    let committed = committed?;
-    remove_kept_events(&inputs, &committed.run.header.problems);
-    let published = publish::recorded(project, committed, &outputs)?;
+    let published = committed.and_then(|committed| {
+        remove_kept_events(&inputs, &committed.run.header.problems);
+        publish::recorded(project, committed, &outputs)
+    });
+    let is_delivered = delivery.is_none_or(Delivery::finish);
+    let published = published?;
     let context = &published.context;
     if (args.apply_gate || args.gate.any_given())
         && !gate::passes(context.run()?, context.triage()?, &context.project.settings.gate, Vec::new())
     {
         return Ok(Exit::GateFailed);
     }
-    Exit::after(&published)
+    let lacks_only_shards = context.run()?.header.problems.iter().all(|problem| problem.starts_with("Shard"));
+    Ok(match Exit::after(&published)? {
+        _ if !is_delivered => Exit::CouldNotFinish,
+        Exit::Incomplete if args.server.is_some() && lacks_only_shards => Exit::Done,
+        exit => exit,
+    })
 }
 
 /// They are unmasked, so they go as soon as the store has all of them.

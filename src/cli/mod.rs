@@ -5,6 +5,7 @@ mod folder_flags;
 mod gate;
 mod history_flags;
 mod init;
+mod label_flags;
 mod merge;
 mod open;
 mod prune;
@@ -12,6 +13,9 @@ mod render;
 mod report;
 mod runs;
 mod runs_remote;
+mod send;
+mod serve;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -48,6 +52,9 @@ enum Command {
     Explain(explain::Args),
     Runs(runs::Args),
     Init(init::Args),
+    Watch(watch::Args),
+    Serve(serve::Args),
+    Send(send::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
     Daemon,
@@ -97,6 +104,9 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Explain(args) => explain::run(args),
         Command::Runs(args) => runs::run(args),
         Command::Init(args) => init::run(args),
+        Command::Watch(args) => watch::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Send(args) => send::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }
 }

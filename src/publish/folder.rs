@@ -18,9 +18,20 @@ const MANIFEST: &str = "runform-files.txt";
 /// Holds the id of the run whose reports these are.
 const RUN_FILE: &str = ".runform-run";
 const FOREIGN: &str = "a file that Runform did not write has that name; move it, or choose another folder with --out";
+const LOCK: &str = ".runform.lock";
 
 pub fn is_report_folder(path: &Path) -> bool {
     path.join(MANIFEST).is_file()
+}
+
+/// Removes our files from a report folder, and the folder if that leaves it empty.
+pub fn remove_folder(path: &Path) -> Result<()> {
+    if is_report_folder(path) {
+        Folder::open(path, false)?.close()?;
+        [MANIFEST, LOCK].iter().for_each(|name| drop(fs::remove_file(path.join(name))));
+        let _ = fs::remove_dir(path);
+    }
+    Ok(())
 }
 
 /// Locked until it is closed.
@@ -43,7 +54,7 @@ pub struct Staged {
 impl Folder {
     pub fn open(path: &Path, ignored_by_git: bool) -> Result<Self> {
         files::create_folder(path)?;
-        let lock = files::lock(&path.join(".runform.lock"))?;
+        let lock = files::lock(&path.join(LOCK))?;
         if ignored_by_git {
             files::create_ignored_folder(path)?;
         }

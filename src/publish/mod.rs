@@ -14,7 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use execution_reports::explained;
-pub use folder::is_report_folder;
+pub use folder::{is_report_folder, remove_folder};
 pub use outputs::Output;
 
 use self::folder::{Folder, Staged};

@@ -1,24 +1,17 @@
 //! A live run's masked entries, written as they arrive, so that a killed run keeps what had finished.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
-use super::part::{Entry, Part};
-use super::{Labels, commit};
+use super::commit;
+use super::part::Entry;
+use super::stream::{self, Line};
 use crate::error::notice;
 use crate::files;
-use crate::store::{Committed, DetailBatcher, Store};
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Line<L, E> {
-    Labels(L),
-    Entry(E),
-}
+use crate::store::{Committed, Store};
 
 /// Locked for as long as its process lives.
 pub(super) struct Journal {
@@ -39,22 +32,12 @@ impl Journal {
         Ok(Self { file: files::lock(&path)?, path })
     }
 
-    pub fn label(&mut self, labels: &Labels) -> Result<()> {
-        self.write(Line::Labels(labels))
-    }
-
-    pub fn append(&mut self, entry: &Entry) -> Result<()> {
-        self.write(Line::Entry(entry))
-    }
-
     pub fn remove(self) -> Result<()> {
         fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))
     }
 
-    fn write(&mut self, line: Line<&Labels, &Entry>) -> Result<()> {
-        let mut json = serde_json::to_vec(&line)?;
-        json.push(b'\n');
-        self.file.write_all(&json).with_context(|| format!("cannot write {}", self.path.display()))
+    pub fn write(&mut self, line: &Line<&Entry>) -> Result<()> {
+        self.file.write_all(&line.encode()?).with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 
@@ -82,19 +65,9 @@ fn seal(store: &Store, path: &Path) -> Result<Option<Committed>> {
         Journal { file, path: path.to_owned() }
     };
     let draft = store.draft()?;
-    let (mut part, mut labels, mut batcher) =
-        (Part::named("the live run"), Labels::default(), DetailBatcher::default());
-    for line in BufReader::new(&journal.file).split(b'\n') {
-        match serde_json::from_slice(&line?) {
-            Ok(Line::Labels(found)) => labels = found,
-            Ok(Line::Entry(entry)) => part.add(entry, &mut batcher, &draft.details)?,
-            // The process died in the middle of this line.
-            Err(error) if error.is_eof() => {}
-            Err(error) => part.damage = Some(format!("a line of its journal cannot be read: {error}")),
-        }
-    }
-    Part::settle(std::slice::from_mut(&mut part), batcher, &draft.details)?;
-    let committed = (!part.tries.is_empty()).then(|| commit(draft, vec![part], labels)).transpose()?;
+    let (parts, labels) = stream::read(BufReader::new(&journal.file), &draft.details)?;
+    let has_results = parts.iter().any(|part| !part.tries.is_empty());
+    let committed = has_results.then(|| commit(draft, parts, labels)).transpose()?;
     journal.remove()?;
     Ok(committed)
 }

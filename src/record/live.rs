@@ -11,7 +11,8 @@ use super::ended::{EndedTest, Endings};
 use super::intake::Intake;
 use super::journal::Journal;
 use super::part::{Entry, Part};
-use super::{Labels, commit, unmerge};
+use super::stream::{LIVE_RUN, Line};
+use super::{Labels, Outbox, commit, unmerge};
 use crate::ingest::blob::Blob;
 use crate::ingest::playwright::{Decoder, Hello};
 use crate::ingest::{Files, build};
@@ -33,6 +34,7 @@ struct Recording {
     labels: Labels,
     /// A replay needs none: its blobs outlive it.
     journal: Option<Journal>,
+    outbox: Option<Outbox>,
     /// Under `merge-reports`, the names and headers of the blobs that it replays.
     replayed: Vec<(String, Begin)>,
     endings: Option<Endings>,
@@ -49,11 +51,12 @@ impl Live {
         let recording = Recording {
             draft: store.draft()?,
             journal: (hello.route == Route::Live).then(|| Journal::create(&store)).transpose()?,
-            part: Part::named(if hello.route == Route::Live { "the live run" } else { "merge-reports" }),
+            part: Part::named(if hello.route == Route::Live { LIVE_RUN } else { "merge-reports" }),
             labels: Labels::new(&project.settings, Default::default()),
             batcher: DetailBatcher::default(),
             endings: None,
             failed: false,
+            outbox: None,
             project,
             intake,
             replayed,
@@ -64,6 +67,14 @@ impl Live {
     /// Has `listener` told of each test once its last attempt has ended. A replay tells of none: it is over at once.
     pub fn on_test_end(&mut self, listener: impl FnMut(EndedTest) + Send + 'static) {
         self.recording.endings = self.recording.journal.is_some().then(|| Endings::new(Box::new(listener)));
+    }
+
+    /// Copies all that is recorded from now on, for a server.
+    pub fn copy_to(&mut self, outbox: Outbox) -> Result<()> {
+        outbox.write(&Line::Part(self.recording.part.name.clone()))?;
+        outbox.write(&Line::Replayed(self.recording.replayed.clone()))?;
+        self.recording.outbox = Some(outbox);
+        Ok(())
     }
 
     /// A line that cannot be read makes the run incomplete. Only a store that cannot be written is an error.
@@ -79,7 +90,8 @@ impl Live {
 
     /// Stores the run. If the stream had no end, the run is incomplete.
     pub fn finish(self) -> Result<Committed> {
-        let Recording { draft, batcher, mut part, labels, journal, replayed, .. } = self.recording;
+        let Recording { draft, batcher, mut part, labels, journal, outbox, replayed, .. } = self.recording;
+        outbox.zip(part.damage.clone()).map(|(outbox, why)| outbox.write(&Line::Damage(why))).transpose()?;
         anyhow::ensure!(part.begin.is_some(), "Playwright ended before the run began");
         Part::settle(std::slice::from_mut(&mut part), batcher, &draft.details)?;
         let committed = commit(draft, unmerge::split(part, replayed), labels)?;
@@ -107,15 +119,20 @@ impl Recording {
             let ran_from_here = begin.route == Route::Live || begin.endform_report_url.is_some();
             self.labels.build = build::complete(begin.build.clone(), &self.project.root, ran_from_here);
             self.intake.masker.general().build(&mut self.labels.build);
-            self.journal.as_mut().map(|journal| journal.label(&self.labels)).transpose()?;
+            self.write(&Line::Labels(Box::new(self.labels.clone())))?;
         }
-        self.journal.as_mut().map(|journal| journal.append(&entry)).transpose()?;
+        self.write(&Line::Entry(&entry))?;
         match (&mut self.endings, &entry) {
             (Some(endings), Entry::Begin(begin)) => endings.begin(begin),
             (Some(endings), Entry::Attempt(tried, detail)) => endings.attempt(tried, detail, &self.labels),
             _ => {}
         }
         self.part.add(entry, &mut self.batcher, &self.draft.details)
+    }
+
+    fn write(&mut self, line: &Line<&Entry>) -> Result<()> {
+        self.journal.iter_mut().try_for_each(|journal| journal.write(line))?;
+        self.outbox.iter().try_for_each(|outbox| outbox.write(line))
     }
 
     fn damaged(&mut self, why: String) {

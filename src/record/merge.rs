@@ -7,16 +7,23 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::intake::Intake;
+use super::outbox::Parcel;
 use super::part::Part;
-use super::{Labels, commit, unmerge};
+use super::stream::Line;
+use super::{Labels, Outbox, commit, unmerge};
 use crate::ingest::{Found, Input, build};
 use crate::settings::Project;
 use crate::store::{Committed, DetailBatcher, Details, Store};
 
 /// Damaged inputs make the run incomplete; only having none that can be read is an error.
 ///
-/// `progress` is told the size of each input that has been read.
-pub fn merge(inputs: &[Input], project: &Project, progress: impl Fn(u64) + Sync) -> Result<Committed> {
+/// `progress` is told the size of each input that has been read. `outbox` gets a copy of everything.
+pub fn merge(
+    inputs: &[Input],
+    project: &Project,
+    outbox: Option<&Outbox>,
+    progress: impl Fn(u64) + Sync,
+) -> Result<Committed> {
     let store = Store::of(&project.root);
     let intake = Intake::new(&project.settings, &store)?;
     let draft = store.draft()?;
@@ -27,7 +34,7 @@ pub fn merge(inputs: &[Input], project: &Project, progress: impl Fn(u64) + Sync)
     let work = |_| {
         let (mut intake, mut batcher, mut parts) = (intake.clone(), DetailBatcher::default(), Vec::new());
         while let Some(input) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-            parts.extend(read(input, &mut intake, &mut batcher, &draft.details)?);
+            parts.extend(read(input, &mut intake, &mut batcher, &draft.details, outbox)?);
             progress(input.size);
         }
         Part::settle(&mut parts, batcher, &draft.details)?;
@@ -51,14 +58,26 @@ pub fn merge(inputs: &[Input], project: &Project, progress: impl Fn(u64) + Sync)
     let mut build = build::complete(recorded, &project.root, false);
     intake.masker.general().build(&mut build);
     let parts = parts.into_iter().flat_map(|part| unmerge::split(part, Vec::new())).collect();
-    commit(draft, parts, Labels::new(&project.settings, build))
+    let labels = Labels::new(&project.settings, build);
+    outbox.map(|outbox| outbox.write(&Line::Labels(Box::new(labels.clone())))).transpose()?;
+    commit(draft, parts, labels)
 }
 
-fn read(input: &Input, intake: &mut Intake, batcher: &mut DetailBatcher, details: &Details) -> Result<Option<Part>> {
+pub(super) fn read(
+    input: &Input,
+    intake: &mut Intake,
+    batcher: &mut DetailBatcher,
+    details: &Details,
+    outbox: Option<&Outbox>,
+) -> Result<Option<Part>> {
     let mut part = Part::named(&input.name);
+    let mut parcel = outbox.map(Parcel::new);
     let mut store_fault = None;
     let found = input.read(&mut |event, files| {
-        let added = intake.accept(event, files).and_then(|entry| part.add(entry, batcher, details));
+        let added = intake.accept(event, files).and_then(|entry| {
+            parcel.iter_mut().try_for_each(|parcel| parcel.add(&entry))?;
+            part.add(entry, batcher, details)
+        });
         added.map_err(|fault| {
             store_fault = Some(fault);
             anyhow!("stopped")
@@ -73,5 +92,6 @@ fn read(input: &Input, intake: &mut Intake, batcher: &mut DetailBatcher, details
         Ok(Found::Results) => unreadable,
         Err(damage) => Some(intake.masked(format!("{damage:#}"))),
     };
+    parcel.map(|parcel| parcel.post(&part)).transpose()?;
     Ok(Some(part))
 }

@@ -28,7 +28,7 @@ pub struct Try {
     pub annotations: Vec<Annotation>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Part {
     pub name: String,
     pub begin: Option<Begin>,

@@ -1,24 +1,19 @@
 //! Keeps a server that listens on loopback to this machine's own pages.
 
-use std::net::IpAddr;
-
 use axum::extract::Request;
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use crate::client::is_loopback;
+
 /// Middleware. Any web site can point a name of its own at 127.0.0.1, so other names are refused.
 pub async fn only_local_names(request: Request, next: Next) -> Response {
     let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    if host.is_some_and(|host| is_local(host.host())) {
+    if host.is_some_and(|host| is_loopback(host.host())) {
         next.run(request).await
     } else {
         (StatusCode::FORBIDDEN, "This server answers only to localhost.\n").into_response()
     }
-}
-
-fn is_local(name: &str) -> bool {
-    name.eq_ignore_ascii_case("localhost")
-        || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -1,5 +1,6 @@
 //! Runform over HTTP.
 
+pub mod hub;
 pub mod loopback;
 pub mod report_files;
 pub mod trace_viewer;

@@ -40,6 +40,11 @@ pub struct Settings {
     pub suite: Option<String>,
     /// Takes a later blob of the same tests as further attempts.
     pub rerun: bool,
+    /// The address of a `runform serve` that gets the results too.
+    pub server: Option<String>,
+    /// What the shards that a server is to join have in common. By default, the CI's run.
+    #[serde(deserialize_with = "history::parsed")]
+    pub run_id: Option<String>,
     /// The branch, commit or run to compare with, or `previous`.
     #[serde(deserialize_with = "history::parsed")]
     pub baseline: Option<String>,

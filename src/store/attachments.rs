@@ -30,6 +30,12 @@ impl Attachments {
         Some(self.folder.join(file)).filter(|path| is_plain_name && path.is_file())
     }
 
+    /// Whether [`Self::add`] gives such a name to some content of this type.
+    pub fn could_name(file: &str, content_type: &str) -> bool {
+        let is_hash = |hash: &str| hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+        file.split_once('.').is_some_and(|(hash, ending)| is_hash(hash) && ending == extension(content_type))
+    }
+
     /// Stores what `write` writes, and returns its file name and size.
     pub fn add(
         &self,

@@ -87,7 +87,8 @@ impl Details {
         format!("cannot write {}", self.path.display())
     }
 
-    fn append(&self, compressed: &[u8]) -> Result<u32> {
+    /// Adds a batch as [`Self::compressed_batch`] returns it, and gives its number.
+    pub fn append(&self, compressed: &[u8]) -> Result<u32> {
         let mut batches = self.batches();
         let offset = batches.length;
         let file = batches.file.as_mut().context("the run's detail was pruned")?;

@@ -17,6 +17,7 @@ use crate::text;
 pub struct Draft {
     pub details: Details,
     store: Store,
+    replaces: Option<String>,
     // Closed before the folder is removed, as Windows demands.
     _lock: File,
     folder: TempDir,
@@ -47,7 +48,7 @@ impl Store {
             let lock = files::lock(&folder.path().join("lock"))?;
             fs::create_dir(folder.path().join("run"))?;
             let details = Details::create(&folder.path().join("run").join(run_files::DETAIL))?;
-            anyhow::Ok(Draft { details, store: self.clone(), _lock: lock, folder })
+            anyhow::Ok(Draft { details, store: self.clone(), replaces: None, _lock: lock, folder })
         })();
         created.with_context(|| format!("cannot write in {}", drafts.display()))
     }
@@ -85,6 +86,11 @@ impl Draft {
         self.folder.path()
     }
 
+    /// Makes this a later state of a run that is still growing. If it is added, that run gives up its number and goes.
+    pub fn replacing(self, earlier: Option<String>) -> Self {
+        Self { replaces: earlier, ..self }
+    }
+
     /// Gives the run its id and number, and stores it unless it brings nothing new.
     pub fn commit(self, mut header: RunHeader, tests: Vec<Test>) -> Result<Committed> {
         let attempts = attempt_keys(&header, &tests);
@@ -111,6 +117,10 @@ impl Draft {
             move_into_place(&run_folder, &target)?;
             run.details = Details::open(&target.join(run_files::DETAIL))?;
         }
+        let replaced = self.replaces.filter(|id| kept == Kept::Added && *id != run.header.id);
+        if let Some(folder) = replaced.map(|id| self.store.run_folder(&id)).filter(|folder| folder.exists()) {
+            discard(&self.store, &folder)?;
+        }
         if state::is_outdated(&self.store) {
             state::write(&self.store, Some(&run))?;
         }
@@ -132,7 +142,8 @@ impl Draft {
                 Kept::Replaced
             });
         }
-        for other in stored().filter(|other| overlaps(other, header)).collect_vec() {
+        let replaced = stored().find(|other| self.replaces.as_ref() == Some(&other.id));
+        for other in stored().filter(|other| overlaps(other, header) && Some(*other) != replaced).collect_vec() {
             let Ok(others) = run_files::read_attempts(&self.store.run_folder(&other.id)) else { continue };
             if contains(&others, attempts) {
                 header.supersedes.clear();
@@ -141,7 +152,8 @@ impl Draft {
                 header.supersedes.push(other.id.clone());
             }
         }
-        header.number = stored().map(|run| run.number).max().unwrap_or(0) + 1;
+        let next = stored().map(|run| run.number).max().unwrap_or(0) + 1;
+        header.number = replaced.map_or(next, |run| run.number);
         Ok(Kept::Added)
     }
 

@@ -103,7 +103,8 @@ impl Store {
         }
         let needed: HashSet<&String> = entries.iter().flat_map(Entry::attachments_left).collect();
         // Drafts and journals start under the store's lock, so none can appear meanwhile.
-        let is_recording = draft::any_in_progress(self) || sizes(&self.results.join("journals")).next().is_some();
+        let has_files = |folder: &str| sizes(&self.results.join(folder)).next().is_some();
+        let is_recording = draft::any_in_progress(self) || has_files("journals") || has_files("outbox");
         for (name, bytes) in &files {
             if needed.contains(name) || is_recording {
                 removed.attachments_wait |= !needed.contains(name);

@@ -10,7 +10,7 @@ use super::plan::portable;
 use super::wire::{Chunk, ResultEnd, ResultStart, StepEnd, StepStart, TestEnd, WholeAttempt, WireAttachment};
 use crate::model::{Annotation, Category, Content, Ending, FinishedAttempt, Location, Output, RawAttachment, Step};
 
-const STEP_DEPTH_LIMIT: usize = 500;
+pub const STEP_DEPTH_LIMIT: usize = 500;
 const STEP_LIMIT: usize = 1_000_000;
 /// Of each end of each stream. Far more than is stored, so that masking sees all that will be kept.
 const HELD_OUTPUT: usize = 4 << 20;

@@ -14,6 +14,7 @@ use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use attempt::STEP_DEPTH_LIMIT;
 pub(super) use id::test_id;
 pub(super) use plan::tags_in;
 pub use wire::Hello;

@@ -9,7 +9,7 @@ mod period;
 mod quarantine;
 mod slowest;
 mod test_history;
-mod trend;
+pub mod trend;
 
 use super::Report;
 

@@ -39,22 +39,25 @@ impl Report for Trend {
                 Metric::new("last_pass_rate", "Last pass rate", rate(runs.last())),
                 Metric::new("pass_rate", "Overall pass rate", sum(&runs).pass_rate()),
             ];
-            let points = points(&runs);
-            let durations = points.iter().map(|(_, runs)| {
-                Some(runs.iter().map(|(run, _)| run.duration as f64).sum::<f64>() / runs.len() as f64)
-            });
-            let duration = Series { name: "Duration".into(), status: None, values: durations.collect() };
-            let troubles = [Status::Failed, Status::Broken, Status::Warning];
-            let charts = vec![
-                pass_rate_chart(&runs),
-                status_chart("Tests that did not pass cleanly", &points, &troubles),
-                chart("Duration of a run", ChartKind::Line, Unit::Millis, &points, vec![duration]),
-            ];
-            data.lead = vec![Section::new("", charts)];
+            data.lead = vec![Section::new("", charts(&runs))];
             data.table = Table { caption: Some("Runs".into()), ..grouped(period, &runs)?.without_empty_columns() };
             Ok(())
         })
     }
+}
+
+pub fn charts(runs: &[Counted]) -> Vec<Block> {
+    let points = points(runs);
+    let durations = points
+        .iter()
+        .map(|(_, runs)| Some(runs.iter().map(|(run, _)| run.duration as f64).sum::<f64>() / runs.len() as f64));
+    let duration = Series { name: "Duration".into(), status: None, values: durations.collect() };
+    let troubles = [Status::Failed, Status::Broken, Status::Warning];
+    vec![
+        pass_rate_chart(runs),
+        status_chart("Tests that did not pass cleanly", &points, &troubles),
+        chart("Duration of a run", ChartKind::Line, Unit::Millis, &points, vec![duration]),
+    ]
 }
 
 /// A run with the counts of its selected tests.

@@ -27,6 +27,18 @@ const LONG_TEXT: usize = 24;
 
 pub struct Html;
 
+impl Html {
+    /// The style elements that [`Self::fragment`] needs, and that a page of documents has.
+    pub fn styles() -> String {
+        format!("<style>\n{PAGE_STYLE}</style>\n{}", parts_style())
+    }
+
+    /// All of a document below its title, for a page of one's own.
+    pub fn fragment(data: &ReportData) -> Result<String> {
+        parts(&layout::body(data))
+    }
+}
+
 impl Format for Html {
     fn name(&self) -> &str {
         "html"
