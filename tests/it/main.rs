@@ -20,3 +20,4 @@ mod statuses;
 mod store;
 mod support;
 mod watch;
+mod properties;
