@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod explain;
+mod completions;
 mod folder_flags;
 mod gate;
 mod history_flags;
@@ -55,6 +56,7 @@ enum Command {
     Watch(watch::Args),
     Serve(serve::Args),
     Send(send::Args),
+    Completions(completions::Args),
     /// Record the events that the reporter sends to stdin
     #[command(hide = true)]
     Daemon,
@@ -107,6 +109,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Watch(args) => watch::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Send(args) => send::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Daemon => crate::daemon::run().map(|()| Exit::Done),
     }
 }

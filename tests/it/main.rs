@@ -10,6 +10,7 @@ mod faults;
 mod handoffs;
 mod history;
 mod mock_server;
+mod properties;
 mod report_folder;
 mod reports;
 mod result_files;

@@ -12,9 +12,18 @@ use crate::support::{Sandbox, blobs};
 /// Each test's title and attempts.
 fn random_suite(rng: &mut Rng) -> Vec<(String, Vec<Value>)> {
     let crash = json!({ "status": "failed", "errors": [{ "message": "TypeError: no" }] });
-    let endings = [vec![json!({})], vec![failure(), json!({})], vec![failure(), failure()], vec![crash], vec![json!({ "status": "interrupted" })], vec![]];
+    let endings = [
+        vec![json!({})],
+        vec![failure(), json!({})],
+        vec![failure(), failure()],
+        vec![crash],
+        vec![json!({ "status": "interrupted" })],
+        vec![],
+    ];
     let odd = ["", " <b>|é", " \"=SUM(1)\",", " @quarantine", " line\nbreak \0"];
-    (0..rng.usize(4..40)).map(|n| (format!("test {n}{}", rng.choice(odd).unwrap()), rng.choice(&endings).unwrap().clone())).collect()
+    (0..rng.usize(4..40))
+        .map(|n| (format!("test {n}{}", rng.choice(odd).unwrap()), rng.choice(&endings).unwrap().clone()))
+        .collect()
 }
 
 fn merge_in_shards(suite: &[(String, Vec<Value>)], rng: &mut Rng, flags: &[&str]) -> Sandbox {
@@ -41,8 +50,21 @@ fn any_order_split_or_repetition_of_blobs_gives_the_same_results() {
         let suite = random_suite(rng);
         let mut outcome = || {
             let results = merge_in_shards(&suite, rng, &["--format=json"]).results();
-            let row = |test: &Value| json!([test["key"], test["status"], test["reason"], test["cause"], test["attempts"].as_array().unwrap().len()]);
-            json!([results["run"]["status"], results["run"]["notes"], results["counts"], results["tests"].as_array().unwrap().iter().map(row).collect_vec()])
+            let row = |test: &Value| {
+                json!([
+                    test["key"],
+                    test["status"],
+                    test["reason"],
+                    test["cause"],
+                    test["attempts"].as_array().unwrap().len()
+                ])
+            };
+            json!([
+                results["run"]["status"],
+                results["run"]["notes"],
+                results["counts"],
+                results["tests"].as_array().unwrap().iter().map(row).collect_vec()
+            ])
         };
         assert_eq!(outcome(), outcome(), "seed {seed}");
     }
@@ -58,19 +80,25 @@ fn counts_agree_across_formats_and_the_store_reads_back_equal() {
         let count = |name: &str| results["counts"][name].as_u64().unwrap() as usize;
 
         let csv = sandbox.read("runform-report/results.csv");
-        let in_csv = csv::Reader::from_reader(csv.as_bytes()).into_records().map(|row| row.unwrap()[0].to_lowercase()).counts();
+        let in_csv =
+            csv::Reader::from_reader(csv.as_bytes()).into_records().map(|row| row.unwrap()[0].to_lowercase()).counts();
         for status in ["passed", "failed", "warning", "broken", "skipped"] {
             assert_eq!(in_csv.get(status).copied().unwrap_or(0), count(status), "seed {seed}, {status}");
         }
         let junit = sandbox.read("runform-report/junit.xml");
         let tests = results["tests"].as_array().unwrap();
-        let unquarantined = |status: &str| tests.iter().filter(|test| test["status"] == status && test["quarantined"] == false).count();
+        let unquarantined =
+            |status: &str| tests.iter().filter(|test| test["status"] == status && test["quarantined"] == false).count();
         let in_junit = ["<testcase ", "<failure ", "<error "].map(|element| junit.matches(element).count());
         assert_eq!(in_junit, [count("total"), unquarantined("failed"), unquarantined("broken")], "seed {seed}");
         assert_eq!(sandbox.json("runform-report/ctrf.json")["results"]["summary"]["tests"], count("total"));
 
         sandbox.run(&["render", "--out=again", FORMATS]).expect(0);
-        assert_eq!((sandbox.json("again/results.json"), sandbox.read("again/junit.xml")), (results, junit), "seed {seed}");
+        assert_eq!(
+            (sandbox.json("again/results.json"), sandbox.read("again/junit.xml")),
+            (results, junit),
+            "seed {seed}"
+        );
     }
 }
 
@@ -85,7 +113,14 @@ fn spoil(value: &mut Value, rng: &mut Rng) {
         return spoil(children.swap_remove(rng.usize(..children.len())), rng);
     }
     let numbers = [json!(-1), json!(0), json!(1e300), json!(-1e300), json!(u32::MAX), json!(9_007_199_254_740_991_u64)];
-    let texts = [json!(""), json!("é"), json!("\u{1b}["), json!("Error: : :\n\nCall log:\n"), json!("../".repeat(99)), json!("Fill \"é\"")];
+    let texts = [
+        json!(""),
+        json!("é"),
+        json!("\u{1b}["),
+        json!("Error: : :\n\nCall log:\n"),
+        json!("../".repeat(99)),
+        json!("Fill \"é\""),
+    ];
     *value = match value {
         Value::Number(_) => rng.choice(numbers),
         Value::String(_) => rng.choice(texts),
@@ -97,7 +132,8 @@ fn spoil(value: &mut Value, rng: &mut Rng) {
 /// `RUNFORM_FUZZ_ROUNDS` makes a longer search of it.
 #[test]
 fn spoilt_events_end_in_a_report_or_an_error_but_never_a_crash() {
-    let mut archive = zip::ZipArchive::new(std::fs::File::open(format!("{}/report-2.zip", blobs("v1.66"))).unwrap()).unwrap();
+    let mut archive =
+        zip::ZipArchive::new(std::fs::File::open(format!("{}/report-2.zip", blobs("v1.66"))).unwrap()).unwrap();
     let lines = std::io::read_to_string(archive.by_name("report.jsonl").unwrap()).unwrap();
     let events: Vec<Value> = lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
     let mut endings = BTreeMap::<i32, usize>::new();
