@@ -15,6 +15,10 @@ static COLOUR_OR_CONTROL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Drops colour codes and every control character but newline and tab. The result is valid in XML.
 pub fn plain(text: &str) -> Cow<'_, str> {
+    // Reports pass millions of short texts through here, and starting a search costs more than this look.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     COLOUR_OR_CONTROL.replace_all(text, "")
 }
 

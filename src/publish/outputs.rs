@@ -2,48 +2,44 @@
 
 use std::io::Write;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
+use itertools::Itertools;
 
 use crate::error::{Usage, unknown};
 use crate::format::{self, Format};
-use crate::report::{self, Context, Report};
+use crate::report::{BareResults, Context, Report, Results, Summary};
 use crate::settings::Settings;
 
 /// A value of `--format`, the file that it gives, and that file's report and format.
-const CHOICES: [[&str; 4]; 9] = [
-    ["html", "index.html", "summary", "page"],
-    ["md", "summary.md", "summary", "md"],
-    ["json", "results.json", "summary", "results"],
-    ["junit", "junit.xml", "results", "junit"],
-    ["csv", "results.csv", "results", "csv"],
-    ["xlsx", "results.xlsx", "results", "xlsx"],
-    ["docx", "results.docx", "results", "docx"],
-    ["pdf", "summary.pdf", "summary", "pdf"],
-    ["ctrf", "ctrf.json", "results", "ctrf"],
+const CHOICES: [(&str, &str, &dyn Report, &str); 9] = [
+    ("html", super::INDEX, &Summary, "page"),
+    ("md", "summary.md", &Summary, "md"),
+    ("json", "results.json", &BareResults, "results"),
+    ("junit", "junit.xml", &BareResults, "junit"),
+    ("csv", "results.csv", &Results, "csv"),
+    ("xlsx", "results.xlsx", &Results, "xlsx"),
+    ("docx", "results.docx", &Results, "docx"),
+    ("pdf", "summary.pdf", &Summary, "pdf"),
+    ("ctrf", "ctrf.json", &BareResults, "ctrf"),
 ];
-const DEFAULTS: usize = 4;
+const DEFAULTS: [&str; 4] = ["html", "md", "json", "junit"];
 
 pub struct Output {
     /// Relative to the report folder, with `/`.
     pub file: String,
-    report: Box<dyn Report>,
+    report: &'static dyn Report,
     format: Box<dyn Format>,
 }
 
 impl Output {
     /// Asked before anything is recorded, so that a misspelt format costs no merge.
     pub fn chosen_by(settings: &Settings) -> Result<Vec<Self>> {
-        let names: Vec<&str> = settings.format.iter().flat_map(|names| names.split(',')).map(str::trim).collect();
-        let is_named = |choice: &[&str; 4]| names.iter().any(|name| name.eq_ignore_ascii_case(choice[0]));
-        if let Some(name) = names.iter().find(|name| !CHOICES.iter().any(|choice| name.eq_ignore_ascii_case(choice[0])))
-        {
-            return Err(Usage(unknown("format", name, CHOICES.map(|choice| choice[0]))).into());
+        let names = settings.format.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_lowercase());
+        let names = names.unique().collect_vec();
+        if names.is_empty() {
+            return DEFAULTS.into_iter().map(Self::named).collect();
         }
-        let chosen = CHOICES
-            .iter()
-            .enumerate()
-            .filter(|(index, choice)| if names.is_empty() { *index < DEFAULTS } else { is_named(choice) });
-        chosen.map(|(_, [_, file, report, format])| Self::built_in(file, report, format)).collect()
+        names.iter().map(|name| Self::named(name)).collect()
     }
 
     pub(super) fn page() -> Result<Self> {
@@ -63,6 +59,12 @@ impl Output {
                 .find(|built_in| built_in.name() == format)
                 .context("no such format")?,
         })
+    fn named(name: &str) -> Result<Self> {
+        let Some((_, file, report, format)) = CHOICES.into_iter().find(|choice| choice.0 == name) else {
+            bail!(Usage(unknown("format", name, CHOICES.map(|choice| choice.0))));
+        };
+        let format = format::built_in().into_iter().find(|built_in| built_in.name() == format);
+        Ok(Self { file: file.into(), report, format: format.context("no such format")? })
     }
 
     pub fn write(&self, context: &Context, out: &mut (dyn Write + Send)) -> Result<()> {

@@ -17,6 +17,7 @@ pub use data::{Block, Cell, Chart, ChartKind, Link, Metric, Notice, ReportData, 
 pub use frame::framed;
 pub use history::trend;
 pub use results::Results;
+pub use results::{BareResults, Results};
 pub use summary::Summary;
 pub use variables::read_variables;
 

@@ -41,9 +41,25 @@ impl Report for Results {
             metrics,
             lead: overview(context, results)?,
             table: Table { caption: Some("Tests".into()), ..table },
-            results: Some(results.to_vec()),
-            ..framed("Test Results", context)?
+            ..BareResults.collect(context)?
         })
+    }
+}
+
+/// The same results without the table and chart, for the formats that would not show them.
+pub struct BareResults;
+
+impl Report for BareResults {
+    fn name(&self) -> &str {
+        Results.name()
+    }
+
+    fn description(&self) -> &str {
+        Results.description()
+    }
+
+    fn collect(&self, context: &Context) -> Result<ReportData> {
+        Ok(ReportData { results: Some(context.results()?.to_vec()), ..framed("Test Results", context)? })
     }
 }
 

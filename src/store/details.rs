@@ -149,36 +149,49 @@ impl DetailReader<'_> {
 /// and `finish` returns the number in the file for each of those.
 #[derive(Default)]
 pub struct DetailBatcher {
+    /// Attempts with errors are batched apart, so that whoever wants only those inflates little.
+    open: [OpenBatch; 2],
+    in_file: Vec<u32>,
+}
+
+#[derive(Default)]
+struct OpenBatch {
     lines: Vec<u8>,
-    count: u32,
-    written: Vec<u32>,
+    next: DetailRef,
 }
 
 impl DetailBatcher {
     pub fn add(&mut self, detail: &Detail, details: &Details) -> Result<DetailRef> {
-        let reference = DetailRef { batch: u32::try_from(self.written.len())?, line: self.count };
-        serde_json::to_writer(&mut self.lines, detail)?;
-        self.lines.push(b'\n');
-        self.count += 1;
-        if self.lines.len() >= BATCH_BYTES {
-            self.flush(details)?;
+        let batch = &mut self.open[usize::from(!detail.errors.is_empty())];
+        if batch.lines.is_empty() {
+            batch.next = DetailRef { batch: u32::try_from(self.in_file.len())?, line: 0 };
+            self.in_file.push(0);
+        }
+        let reference = batch.next;
+        batch.next.line += 1;
+        serde_json::to_writer(&mut batch.lines, detail)?;
+        batch.lines.push(b'\n');
+        if batch.lines.len() >= BATCH_BYTES {
+            batch.write(details, &mut self.in_file)?;
         }
         Ok(reference)
     }
 
     pub fn finish(mut self, details: &Details) -> Result<Vec<u32>> {
-        if self.count > 0 {
-            self.flush(details)?;
+        for batch in self.open.iter_mut().filter(|batch| !batch.lines.is_empty()) {
+            batch.write(details, &mut self.in_file)?;
         }
-        Ok(self.written)
+        Ok(self.in_file)
     }
+}
 
-    fn flush(&mut self, details: &Details) -> Result<()> {
+impl OpenBatch {
+    fn write(&mut self, details: &Details, in_file: &mut [u32]) -> Result<()> {
         let mut encoder = ZlibEncoder::new(Vec::with_capacity(self.lines.len() / 6), Compression::new(2));
         encoder.write_all(&self.lines)?;
-        self.written.push(details.append(&encoder.finish()?).with_context(|| details.cannot_write())?);
+        in_file[self.next.batch as usize] =
+            details.append(&encoder.finish()?).with_context(|| details.cannot_write())?;
         self.lines.clear();
-        self.count = 0;
         Ok(())
     }
 }

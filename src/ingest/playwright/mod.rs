@@ -6,7 +6,7 @@ pub(super) mod json_report;
 mod plan;
 mod wire;
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -26,7 +26,7 @@ use super::{Files, Sink, endform};
 use crate::model::{Begin, End, Event, FinishedAttempt};
 
 /// A line holds at most one event, but that can be a whole attachment.
-pub const LINE_LIMIT: u64 = 512 << 20;
+pub const LINE_LIMIT: usize = 512 << 20;
 const NEWEST_BLOB_VERSION: u32 = 2;
 
 /// Turns lines into events. Attempts interleave, so it keeps those that have not ended.
@@ -137,9 +137,17 @@ impl Decoder {
 /// Reads the next line into `line`; `false` at the end.
 pub fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> Result<bool> {
     line.clear();
-    let length = reader.take(LINE_LIMIT).read_until(b'\n', line)?;
-    ensure!((length as u64) < LINE_LIMIT, "an event is longer than the limit of {} MB", LINE_LIMIT >> 20);
-    Ok(length > 0)
+    loop {
+        let buffer = reader.fill_buf()?;
+        let end = memchr::memchr(b'\n', buffer);
+        let length = end.map_or(buffer.len(), |end| end + 1);
+        line.extend_from_slice(&buffer[..length]);
+        reader.consume(length);
+        ensure!(line.len() < LINE_LIMIT, "an event is longer than the limit of {} MB", LINE_LIMIT >> 20);
+        if end.is_some() || length == 0 {
+            return Ok(!line.is_empty());
+        }
+    }
 }
 
 /// The shim's first line, if this is one.
