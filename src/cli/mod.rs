@@ -1,7 +1,7 @@
 //! The command line: one file for each command.
 
-mod explain;
 mod completions;
+mod explain;
 mod folder_flags;
 mod gate;
 mod history_flags;

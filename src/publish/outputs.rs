@@ -43,22 +43,9 @@ impl Output {
     }
 
     pub(super) fn page() -> Result<Self> {
-        let [_, file, report, format] = CHOICES[0];
-        Self::built_in(file, report, format)
+        Self::named("html")
     }
 
-    fn built_in(file: &str, report: &str, format: &str) -> Result<Self> {
-        Ok(Self {
-            file: file.into(),
-            report: report::built_in()
-                .into_iter()
-                .find(|built_in| built_in.name() == report)
-                .context("no such report")?,
-            format: format::built_in()
-                .into_iter()
-                .find(|built_in| built_in.name() == format)
-                .context("no such format")?,
-        })
     fn named(name: &str) -> Result<Self> {
         let Some((_, file, report, format)) = CHOICES.into_iter().find(|choice| choice.0 == name) else {
             bail!(Usage(unknown("format", name, CHOICES.map(|choice| choice.0))));

@@ -16,7 +16,6 @@ pub use context::{Context, Request};
 pub use data::{Block, Cell, Chart, ChartKind, Link, Metric, Notice, ReportData, Section, Series, Table, Unit};
 pub use frame::framed;
 pub use history::trend;
-pub use results::Results;
 pub use results::{BareResults, Results};
 pub use summary::Summary;
 pub use variables::read_variables;
