@@ -11,7 +11,6 @@ mod handoffs;
 mod history;
 mod mock_server;
 mod properties;
-mod properties;
 mod report_folder;
 mod reports;
 mod result_files;
