@@ -28,7 +28,7 @@ pub fn is_report_folder(path: &Path) -> bool {
 pub fn remove_folder(path: &Path) -> Result<()> {
     if is_report_folder(path) {
         Folder::open(path, false)?.close()?;
-        [MANIFEST, LOCK].iter().for_each(|name| drop(fs::remove_file(path.join(name))));
+        [MANIFEST, LOCK, RUN_FILE].iter().for_each(|name| drop(fs::remove_file(path.join(name))));
         let _ = fs::remove_dir(path);
     }
     Ok(())

@@ -8,13 +8,16 @@ use super::part::{Entry, Try};
 use crate::ingest::{Files, paths};
 use crate::mask::{Masker, Scope, Spool, TypedSecrets, is_zip};
 use crate::model::{
-    Attachment, Attempt, Content, Detail, DetailRef, Event, FinishedAttempt, RawAttachment, RunError, TestError,
+    Attachment, Attempt, Content, Detail, DetailRef, End, Event, FinishedAttempt, RawAttachment, RunError, TestError,
 };
 use crate::settings::{Rule, Settings};
 use crate::status;
 use crate::store::{Attachments, Store};
 use crate::text;
 
+/// The year 9000, and 49 days: bounds within which no sum of times overflows.
+const LATEST_TIME: i64 = 221_845_392_000_000;
+const LONGEST_DURATION: u64 = u32::MAX as u64;
 const OUTPUT_LIMIT: usize = 512 << 10;
 const ERROR_LIMIT: usize = 256 << 10;
 const STEP_TITLE_LIMIT: usize = 4 << 10;
@@ -57,7 +60,11 @@ impl Intake {
                 self.tidy_error(&mut error);
                 Entry::Error(Box::new(RunError { title: status::headline(&error.message), error }))
             }
-            Event::End(end) => Entry::End(end),
+            Event::End(end) => Entry::End(End {
+                start: end.start.map(|start| start.clamp(0, LATEST_TIME)),
+                duration: end.duration.min(LONGEST_DURATION),
+                ..end
+            }),
         })
     }
 
@@ -68,6 +75,7 @@ impl Intake {
     }
 
     fn accept_attempt(&mut self, mut raw: FinishedAttempt, files: &mut dyn Files) -> Result<Entry> {
+        (raw.start, raw.duration) = (raw.start.clamp(0, LATEST_TIME), raw.duration.min(LONGEST_DURATION));
         let judgement = status::judge(&raw, &self.rules);
         let attachments = self.mask_and_store(&mut raw, files)?;
         self.tidy(&mut raw.detail);
