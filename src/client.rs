@@ -179,14 +179,14 @@ impl<'a> Transfer<'a> {
     }
 
     fn run(mut self, writing: &Receiver<()>) -> Result<()> {
-        let (mut whole_since, mut retry_pause) = (None, None);
+        let (mut whole_since, mut away_since, mut retry_pause) = (None, None, None);
         while !self.receipt.closed {
             if writing.try_recv() == Err(TryRecvError::Disconnected) {
                 whole_since.get_or_insert_with(Instant::now);
             }
             let pause = match self.step(whole_since.is_some()) {
                 Ok(has_more) => {
-                    retry_pause = None;
+                    (away_since, retry_pause) = (None, None);
                     if has_more || whole_since.is_some() {
                         continue;
                     }
@@ -194,7 +194,9 @@ impl<'a> Transfer<'a> {
                 }
                 Err(Fault::Refused(error)) => return Err(error),
                 Err(Fault::Away(error)) => {
-                    if whole_since.is_some_and(|since| since.max(self.last_heard).elapsed() > PATIENCE) {
+                    // From the first failure, so that a busy server gets another try after a timeout.
+                    let away_since = *away_since.get_or_insert_with(Instant::now);
+                    if whole_since.is_some_and(|since| since.max(away_since).elapsed() > PATIENCE) {
                         return Err(error);
                     }
                     if retry_pause.is_none() {
