@@ -25,21 +25,32 @@ class Channel {
   #stopped;
   #isClosing = false;
 
-  constructor() {
+  /** What waits to be written with the next events, and how long that may get. */
+  #unsent = '';
+  #unsentLimit;
+
+  /** @param {boolean} isReplay A replay's events come in a rush, and its blobs outlive it, so they go in bulk. */
+  constructor(isReplay) {
+    this.#unsentLimit = isReplay ? 60_000 : 0;
     this.#stopped = this.#runDaemon().catch(error => this.#keepEvents(error.message));
   }
 
   /** @param {EventSource} source */
   send(source) {
     this.#history.push(source);
-    if (this.#kept) this.#kept.write(source);
-    else if (this.#pipe?.writable) this.#pipe.write(`${JSON.stringify(source(file => path.resolve(file)))}\n`);
+    if (this.#kept) return this.#kept.write(source);
+    if (!this.#pipe?.writable) return;
+    this.#unsent += `${JSON.stringify(source(file => path.resolve(file)))}\n`;
+    if (this.#unsent.length > this.#unsentLimit) {
+      this.#pipe.write(this.#unsent);
+      this.#unsent = '';
+    }
   }
 
   /** Resolves when the reports are written, or the events are safe in a file. */
   async close() {
     this.#isClosing = true;
-    this.#pipe?.end();
+    this.#pipe?.end(this.#unsent);
     await this.#stopped;
     this.#kept?.close();
   }

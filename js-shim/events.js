@@ -47,7 +47,7 @@ function hello({ configDir, ...given }) {
   const mergeAt = process.argv.indexOf('merge-reports');
   const own = Object.entries(given).filter(([key]) => !key.startsWith('_'));
   const params = {
-    route: given._mode === 'merge' || mergeAt !== -1 ? 'replay' : 'live',
+    route: isReplay(given) ? 'replay' : 'live',
     options: JSON.parse(JSON.stringify(Object.fromEntries(own), spellPattern)),
     configDir: configDir ?? process.cwd(),
     cwd: process.cwd(),
@@ -57,6 +57,11 @@ function hello({ configDir, ...given }) {
     platform: process.platform,
   };
   return { method: 'hello', params };
+}
+
+/** @param {Record<string, unknown>} options */
+function isReplay(options) {
+  return options._mode === 'merge' || process.argv.includes('merge-reports');
 }
 
 /**
@@ -112,31 +117,36 @@ function attempt(test, result, root, place) {
 }
 
 /**
- * Each step's beginning and end, parents first.
+ * The steps, parents first, as lists without names: a large run has millions.
  * @param {TestResult} result
  * @param {string} root
  */
 function flatSteps(result, root) {
-  /** @type {[object, object][]} */
+  /** @type {unknown[][]} */
   const flat = [];
+  const began = result.startTime.getTime();
   /**
    * @param {TestStep} step
-   * @param {string} [parentStepId]
+   * @param {number | null} parent
    */
-  const add = (step, parentStepId) => {
-    const id = String(flat.length);
-    const { title, subtitle, category, duration, error } = step;
-    const location = step.location && relative(step.location, root);
-    const attachments = step.attachments?.length ? step.attachments.map(own => result.attachments.indexOf(own)).filter(index => index >= 0) : undefined;
-    const annotations = step.annotations?.length ? step.annotations : undefined;
-    flat.push([
-      { id, parentStepId, title, subtitle, category, startTime: step.startTime.getTime(), location },
-      { id, duration, error, attachments, annotations },
-    ]);
-    for (const child of step.steps) add(child, id);
+  const add = (step, parent) => {
+    const { title, subtitle, category, startTime, location } = step;
+    const place = location && relative(location, root);
+    const length = flat.push([parent, title, subtitle, category, startTime.getTime() - began, place, ending(step, result)]);
+    for (const child of step.steps) add(child, length - 1);
   };
-  for (const step of result.steps) add(step);
+  for (const step of result.steps) add(step, null);
   return flat;
+}
+
+/**
+ * @param {TestStep} step
+ * @param {TestResult} result
+ */
+function ending({ duration, error, attachments = [], annotations = [] }, result) {
+  if (!error && attachments.length === 0 && annotations.length === 0) return [duration];
+  const indexes = attachments.map(own => result.attachments.indexOf(own)).filter(index => index >= 0);
+  return [duration, error, indexes, annotations];
 }
 
 /**
@@ -146,7 +156,7 @@ function flatSteps(result, root) {
 function relative({ file, line, column }, root) {
   // Nearly every step is under the root, and path.relative is slow enough to show.
   const isUnderRoot = file[root.length] === path.sep && file.startsWith(root);
-  return { file: isUnderRoot ? file.slice(root.length + 1) : path.relative(root, file), line, column };
+  return [isUnderRoot ? file.slice(root.length + 1) : path.relative(root, file), line ?? 0, column ?? 0];
 }
 
 /**
@@ -173,4 +183,4 @@ function end({ status, startTime, duration }) {
   return { method: 'onEnd', params: { result: { status, startTime: +startTime || undefined, duration: duration || 0 } } };
 }
 
-module.exports = { begin, attempt, error, end };
+module.exports = { begin, attempt, error, end, isReplay };

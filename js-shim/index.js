@@ -35,7 +35,7 @@ class RunformReporter {
     this.#guard(() => {
       this.#suite = suite;
       this.#root = config.rootDir;
-      this.#channel = new Channel();
+      this.#channel = new Channel(events.isReplay(this.#options));
       for (const event of events.begin(this.#options, config, suite)) this.#channel.send(() => event);
     });
   }

@@ -1,6 +1,6 @@
 //! The sidecar that the shim starts. It reads events from stdin until that closes, then writes the reports.
 
-use std::io::BufRead;
+use std::io::{BufRead, BufReader};
 
 use anyhow::{Context as _, Result};
 use tokio::sync::mpsc;
@@ -15,14 +15,16 @@ use crate::settings::Project;
 use crate::store::Store;
 
 /// Lets the shim go on while an attempt's traces are masked. When it is full, the pipe makes the shim wait.
-const QUEUED_LINES: usize = 256;
+const QUEUED_LINES: usize = 1024;
 
 /// An error means that the run is not stored, upon which the shim keeps its events.
 pub fn run() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let (sender, receiver) = mpsc::channel(QUEUED_LINES);
-        tokio::task::spawn_blocking(move || forward_lines(&mut std::io::stdin().lock(), &sender));
+        tokio::task::spawn_blocking(move || {
+            forward_lines(&mut BufReader::with_capacity(1 << 18, std::io::stdin()), &sender)
+        });
         let mut work = tokio::task::spawn_blocking(move || record_and_publish(receiver));
         loop {
             tokio::select! {

@@ -7,9 +7,14 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::plan::portable;
-use super::wire::{Chunk, ResultEnd, ResultStart, StepEnd, StepStart, TestEnd, WholeAttempt, WireAttachment};
-use crate::model::{Annotation, Category, Content, Ending, FinishedAttempt, Location, Output, RawAttachment, Step};
+use super::wire::{
+    Chunk, ResultEnd, ResultStart, StepEnd, StepStart, TestEnd, WholeAttempt, WholeStep, WireAttachment,
+};
+use crate::model::{
+    Annotation, Category, Content, Detail, Ending, FinishedAttempt, Location, Output, RawAttachment, Step,
+};
 
+const USUAL_STEPS: usize = 48;
 pub const STEP_DEPTH_LIMIT: usize = 500;
 const STEP_LIMIT: usize = 1_000_000;
 /// Of each end of each stream. Far more than is stored, so that masking sees all that will be kept.
@@ -17,8 +22,9 @@ const HELD_OUTPUT: usize = 4 << 20;
 
 pub struct OpenAttempt {
     attempt: FinishedAttempt,
-    /// Each step's index and depth, by the hash of its id.
-    steps: foldhash::HashMap<u64, (usize, usize)>,
+    /// Each step's index, by the hash of its id.
+    steps: foldhash::HashMap<u64, usize>,
+    depths: Vec<usize>,
     /// stdout and stderr. A chunk may end inside a character, so they stay bytes until the end.
     streams: [Stream; 2],
 }
@@ -36,43 +42,59 @@ impl OpenAttempt {
             retry: start.retry,
             start: start.start_time as i64,
             worker: start.parallel_index.and_then(|index| u32::try_from(index).ok()),
+            detail: Detail { steps: Vec::with_capacity(USUAL_STEPS), ..Detail::default() },
             ..FinishedAttempt::default()
         };
-        let steps = foldhash::HashMap::with_capacity_and_hasher(48, Default::default());
-        Self { attempt, steps, streams: Default::default() }
+        let steps = foldhash::HashMap::with_capacity_and_hasher(USUAL_STEPS, Default::default());
+        Self { attempt, steps, depths: Vec::with_capacity(USUAL_STEPS), streams: Default::default() }
     }
 
     pub fn from_whole(whole: WholeAttempt, windows: bool) -> Result<FinishedAttempt> {
         let mut open = Self::new(whole.test.test_id.clone(), &whole.start);
-        for (start, end) in whole.steps {
-            open.begin_step(start, windows)?;
-            open.end_step(end);
+        for WholeStep { parent, title, subtitle, category: name, begin, location, end } in whole.steps {
+            let (category, begin) = (category(&name), begin.unwrap_or_default() as u64);
+            let step = Step { title, subtitle, category, location, parent, begin, ..Step::default() };
+            let index = open.add_step(step, windows)?;
+            open.close_step(index, end);
         }
         whole.output.iter().for_each(|chunk| open.print(chunk));
         Ok(open.end(whole.test, whole.result, windows))
     }
 
-    pub fn begin_step(&mut self, step: StepStart, windows: bool) -> Result<()> {
-        let steps = &mut self.attempt.detail.steps;
-        let parent = step.parent_step_id.and_then(|id| self.steps.get(&xxh3_64(id.as_bytes())).copied());
-        let depth = parent.map_or(1, |(_, depth)| depth + 1);
-        ensure!(depth <= STEP_DEPTH_LIMIT, "steps are nested deeper than the limit of {STEP_DEPTH_LIMIT}");
-        ensure!(steps.len() < STEP_LIMIT, "an attempt has more steps than the limit of {STEP_LIMIT}");
-        self.steps.insert(xxh3_64(step.id.as_bytes()), (steps.len(), depth));
-        steps.push(Step {
-            title: step.title,
-            subtitle: step.subtitle,
-            category: category(&step.category),
-            location: step.location.map(|location| Location { file: portable(location.file, windows), ..location }),
-            parent: parent.map(|(index, _)| index),
-            begin: (step.start_time.unwrap_or_default() - self.attempt.start as f64) as u64,
+    pub fn begin_step(&mut self, start: StepStart, windows: bool) -> Result<()> {
+        let step = Step {
+            title: start.title,
+            subtitle: start.subtitle,
+            category: category(&start.category),
+            location: start.location,
+            parent: start.parent_step_id.and_then(|id| self.steps.get(&xxh3_64(id.as_bytes())).copied()),
+            begin: (start.start_time.unwrap_or_default() - self.attempt.start as f64) as u64,
             ..Step::default()
-        });
+        };
+        let index = self.add_step(step, windows)?;
+        self.steps.insert(xxh3_64(start.id.as_bytes()), index);
         Ok(())
     }
 
     pub fn end_step(&mut self, end: StepEnd) {
-        let Some(&(index, _)) = self.steps.get(&xxh3_64(end.id.as_bytes())) else { return };
+        if let Some(&index) = self.steps.get(&xxh3_64(end.id.as_bytes())) {
+            self.close_step(index, end);
+        }
+    }
+
+    fn add_step(&mut self, mut step: Step, windows: bool) -> Result<usize> {
+        let index = self.depths.len();
+        step.parent = step.parent.filter(|parent| *parent < index);
+        let depth = step.parent.map_or(1, |parent| self.depths[parent] + 1);
+        ensure!(depth <= STEP_DEPTH_LIMIT, "steps are nested deeper than the limit of {STEP_DEPTH_LIMIT}");
+        ensure!(index < STEP_LIMIT, "an attempt has more steps than the limit of {STEP_LIMIT}");
+        step.location = step.location.map(|location| Location { file: portable(location.file, windows), ..location });
+        self.depths.push(depth);
+        self.attempt.detail.steps.push(step);
+        Ok(index)
+    }
+
+    fn close_step(&mut self, index: usize, end: StepEnd) {
         let detail = &mut self.attempt.detail;
         let step = &mut detail.steps[index];
         step.duration = end.duration.filter(|duration| *duration >= 0.0).map(|duration| duration as u64);

@@ -173,14 +173,15 @@ fn borrowed_if_present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Res
 
 #[derive(Deserialize)]
 pub struct StepEnd<'a> {
-    #[serde(borrow)]
-    pub id: Cow<'a, str>,
     pub duration: Option<f64>,
+    #[serde(default)]
     pub error: Option<Box<WireError>>,
     #[serde(default)]
     pub attachments: Vec<usize>,
     #[serde(default)]
     pub annotations: Vec<WireAnnotation>,
+    #[serde(borrow, default)]
+    pub id: Cow<'a, str>,
 }
 
 #[derive(Default, Deserialize)]
@@ -234,9 +235,24 @@ pub struct WholeAttempt<'a> {
     pub test: TestEnd,
     #[serde(borrow)]
     pub start: ResultStart<'a>,
-    pub steps: Vec<(StepStart<'a>, StepEnd<'a>)>,
+    pub steps: Vec<WholeStep<'a>>,
     pub output: Vec<Chunk<'a>>,
     pub result: ResultEnd<'a>,
+}
+
+/// Sent as a list in this order, since writing the names would double what the reporter costs Playwright.
+#[derive(Deserialize)]
+pub struct WholeStep<'a> {
+    /// The index of an earlier step.
+    pub parent: Option<usize>,
+    pub title: String,
+    pub subtitle: Option<String>,
+    #[serde(borrow)]
+    pub category: Cow<'a, str>,
+    /// Since the attempt began.
+    pub begin: Option<f64>,
+    pub location: Option<Location>,
+    pub end: StepEnd<'a>,
 }
 
 #[derive(Deserialize)]
