@@ -28,7 +28,7 @@ for (const [name, options] of Object.entries(CASES).filter(([name]) => name.incl
 }
 
 if (!process.argv[2]) {
-  const [first, second] = [1, 2].map(run => blobs({ tests: 10_000, shards: 8, run }));
+  const [first, second] = [blobs({ tests: 10_000, shards: 8 }), blobs({ tests: 10_000, shards: 8, run: 2 })];
   const after = out => {
     const project = freshFolder();
     measure([binary, 'merge', first], project);

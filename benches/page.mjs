@@ -1,33 +1,18 @@
 // How soon the HTML report is usable and how large it is, beside Playwright's report of the same blobs.
-//
-//   node benches/page.mjs BLOB_FOLDER [--alone]
-//
-// `--alone` leaves Playwright out, for runs that are too large for it. The binary is $RUNFORM_BINARY or the release build.
 
-import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
-import { launchOptions, repository } from '../tests/e2e/support.mjs';
+import { launchOptions } from '../tests/e2e/support.mjs';
+import { binary, blobs, freshFolder, linkBlobs, measure, playwright, table } from './support.mjs';
 
 const ROUNDS = 7;
-const binary = path.resolve(process.env.RUNFORM_BINARY ?? path.join(repository, 'target/release/runform'));
-const {
-  positionals: [input],
-  values: { alone },
-} = parseArgs({ allowPositionals: true, options: { alone: { type: 'boolean' } } });
-if (!input) throw new Error('usage: node benches/page.mjs BLOB_FOLDER [--alone]');
-
 const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
-const work = fs.mkdtempSync(path.join(os.tmpdir(), 'runform-bench-'));
-process.on('exit', () => fs.rmSync(work, { recursive: true, force: true }));
 
-function writeOurs() {
-  const { status, stderr } = spawnSync(binary, ['merge', path.resolve(input)], { cwd: work });
-  if (status !== 0 && status !== 3) throw new Error(`runform merge failed: ${stderr}`);
+function writeOurs(input) {
+  const work = freshFolder();
+  measure([binary, 'merge', input], work);
   return {
     file: path.join(work, 'runform-report/index.html'),
     ready: '.masthead nav:not([hidden])',
@@ -37,20 +22,10 @@ function writeOurs() {
   };
 }
 
-function writePlaywrights() {
-  // It unpacks attachments beside the blobs.
-  fs.cpSync(input, path.join(work, 'blobs'), { recursive: true });
-  const cli = path.join(repository, 'node_modules/@playwright/test/cli.js');
-  const env = {
-    ...process.env,
-    PLAYWRIGHT_HTML_OPEN: 'never',
-    PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(work, 'playwright-report'),
-  };
-  execFileSync(process.execPath, [cli, 'merge-reports', '--reporter=html', 'blobs'], {
-    cwd: work,
-    env,
-    stdio: 'ignore',
-  });
+function writePlaywrights(input) {
+  const work = freshFolder();
+  const env = { PLAYWRIGHT_HTML_OPEN: 'never', PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(work, 'playwright-report') };
+  measure([...playwright, 'merge-reports', '--reporter=html', linkBlobs(input, work)], work, { env });
   return {
     file: path.join(work, 'playwright-report/index.html'),
     ready: '.test-file-test',
@@ -116,49 +91,35 @@ async function timeUse(page, { file, list, row }) {
       frames.push(await timed(() => scrollBy(0, document.body.scrollHeight / 100)));
     frames.sort((a, b) => a - b);
     return {
-      'slowest keystroke': Math.max(...keys),
-      'median scroll frame': frames[50],
+      'Slowest keystroke of a search': Math.max(...keys),
+      'Median scroll frame': frames[50],
       '95th percentile scroll frame': frames[95],
     };
   });
 }
 
-const reports = { runform: writeOurs(), ...(!alone && { playwright: writePlaywrights() }) };
+const [usual, huge] = [blobs({ tests: 10_000, shards: 8 }), blobs({ tests: 100_000, shards: 32 })];
+const reports = [writePlaywrights(usual), writeOurs(usual), writeOurs(huge)];
 const browser = await chromium.launch(launchOptions);
-async function inNewPage(measure, report) {
+async function inNewPage(time, report) {
   const page = await browser.newPage();
-  return measure(page, report).finally(() => page.close());
+  return time(page, report).finally(() => page.close());
 }
 
-const samples = Object.fromEntries(Object.keys(reports).map(name => [name, []]));
-for (let round = 0; round < ROUNDS; round++) {
-  for (const [name, report] of Object.entries(reports)) {
-    samples[name].push({
-      firstScreen: await inNewPage(timeFirstScreen, report),
-      ...(await inNewPage(timeOpening, report)),
-    });
-  }
+const samples = reports.map(() => []);
+async function sample(index) {
+  const report = reports[index];
+  samples[index].push({ firstScreen: await inNewPage(timeFirstScreen, report), ...(await inNewPage(timeOpening, report)) });
 }
-const figures = {
-  'index.html (kB)': name => fs.statSync(reports[name].file).size / 1000,
-  'first screen (ms)': name => median(samples[name].map(sample => sample.firstScreen)),
-  'list usable (ms)': name => median(samples[name].map(sample => sample.usable)),
-  'test opened (ms)': name => median(samples[name].map(sample => sample.openTest)),
-};
-console.table(
-  Object.fromEntries(
-    Object.entries(figures).map(([label, of]) => [
-      label,
-      {
-        runform: Math.round(of('runform')),
-        ...(!alone && {
-          playwright: Math.round(of('playwright')),
-          ratio: Number((of('runform') / of('playwright')).toFixed(2)),
-        }),
-      },
-    ]),
-  ),
-);
-for (const [label, millis] of Object.entries(await inNewPage(timeUse, reports.runform)))
-  console.log(`${label}: ${Math.round(millis)} ms`);
+for (let round = 0; round < ROUNDS; round++) for (const index of [0, 1]) await sample(index);
+await sample(2);
+
+const row = table('The HTML report', ['', 'Playwright, 10,000 tests', 'Runform, 10,000', 'Ratio', 'Runform, 100,000']);
+const compare = (label, [theirs, ours, large]) => row(label, ...[theirs, ours].map(Math.round), (ours / theirs).toFixed(2), Math.round(large));
+compare('`index.html` (kB)', reports.map(({ file }) => fs.statSync(file).size / 1000));
+for (const [label, name] of [['First screen', 'firstScreen'], ['Test list, opened directly', 'usable'], ['Opening a test', 'openTest']]) {
+  compare(`${label} (ms)`, samples.map(taken => median(taken.map(one => one[name]))));
+}
+const [inUsual, inHuge] = [await inNewPage(timeUse, reports[1]), await inNewPage(timeUse, reports[2])];
+for (const label of Object.keys(inUsual)) row(`${label} (ms)`, '', Math.round(inUsual[label]), '', Math.round(inHuge[label]));
 await browser.close();

@@ -1,41 +1,31 @@
 // Many clients send their shards to one server on loopback at once. It must lose no test, and stay small.
 // The server's memory is read from /proc, so this needs Linux.
-//
-//   cargo build --release && node benches/serve.mjs [TESTS] [CLIENTS]
-//
-// With BLOBS set to a folder that make_blobs.py wrote, that is sent instead.
 
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { binary, blobs as generated, freshFolder } from './support.mjs';
 
-const here = name => path.join(import.meta.dirname, name);
-const binary = path.resolve(process.env.RUNFORM_BINARY ?? here('../target/release/runform'));
-const [tests = '100000', clients = '64'] = process.argv.slice(2);
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'runform-bench-'));
-const input = path.resolve(process.env.BLOBS ?? path.join(scratch, 'input'));
-
-const machine = name => ({ cwd: fs.mkdtempSync(path.join(scratch, name)) });
+const input = path.dirname(generated({ tests: 100_000, shards: 64 }));
+const machine = () => ({ cwd: freshFolder() });
 const run = promisify(execFile);
 const since = started => (performance.now() - started) / 1000;
 const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));
 
-const server = spawn(binary, ['serve', '--port', '0'], { ...machine('server'), stdio: ['ignore', 'pipe', 'ignore'] });
+const server = spawn(binary, ['serve', '--port', '0'], { ...machine(), stdio: ['ignore', 'pipe', 'ignore'] });
 const status = field => fs.readFileSync(`/proc/${server.pid}/status`, 'utf8').match(`${field}:\\s*(\\d+) kB`)[1] * 1024;
 const megabytes = field => `${Math.round(status(field) / 1e6)} MB`;
 
 try {
   const url = String(await once(server.stdout, 'data')).trim();
-  if (!process.env.BLOBS) await run('python3', [here('make_blobs.py'), input, '--tests', tests, '--shards', clients]);
   const blobs = fs.readdirSync(path.join(input, 'blobs')).map(name => path.join(input, 'blobs', name));
 
   let started = performance.now();
-  const send = blob => run(binary, ['merge', blob, '--format', 'md', '--server', url, '--run-id', 'bench'], machine('client'));
+  const send = blob => run(binary, ['merge', blob, '--format', 'md', '--server', url, '--run-id', 'bench'], machine());
   const [{ stderr }] = await Promise.all(blobs.map(send));
   const [sending, whileSending] = [since(started), megabytes('VmHWM')];
   const joined = stderr.match(/http:\S+\/joined\/\w+/)[0];
@@ -44,7 +34,7 @@ try {
   const storing = since(started) - sending;
   const served = await (await fetch(`${report.url}results.json`)).json();
 
-  const local = machine('merge');
+  const local = machine();
   started = performance.now();
   await run(binary, ['merge', path.join(input, 'blobs')], local);
   const merging = since(started);
@@ -53,11 +43,11 @@ try {
   const attempts = served.tests.reduce((sum, test) => sum + test.attempts.length, 0);
   assert.deepEqual([served.run.complete, served.counts.total, attempts], [true, truth.tests, truth.attempts]);
   assert.deepEqual(served.tests, readJson(local.cwd, 'runform-report', 'results.json').tests);
+  console.log('\n## The server\n');
   console.log(`${blobs.length} clients, ${truth.tests} tests, ${attempts} attempts: none lost, and the same as one merge`);
   console.log(`Clients read and sent in ${sending.toFixed(1)} s; the report was there ${storing.toFixed(1)} s later`);
   console.log(`One merge of the same blobs takes ${merging.toFixed(1)} s: ${((sending + storing) / merging).toFixed(1)} times as fast`);
   console.log(`The server's peak memory: ${whileSending} while receiving, ${megabytes('VmHWM')} in all; afterwards ${megabytes('VmRSS')}`);
 } finally {
   server.kill('SIGKILL');
-  fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -23,7 +23,8 @@ pub fn headline(message: &str) -> String {
     }
     let waited_for =
         call_log.lines().map(|line| line.trim_start_matches([' ', '-'])).find(|line| line.starts_with("waiting for "));
-    if facts.is_empty() {
+    // An assertion's log tells of other waits, such as for fonts.
+    if facts.is_empty() && !first.contains("expect(") {
         facts.extend(waited_for.filter(|line| !first.contains(&line["waiting for ".len()..])).map(Into::into));
     }
     let line = if facts.is_empty() {

@@ -154,3 +154,23 @@ fn huge_output_is_cut_in_the_middle() {
             && output.contains("characters cut")
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_million_nested_steps_are_refused_under_a_memory_cap() {
+    let begun = Blob::at(0).passes("a").lines();
+    let mut lines = begun[..begun.rfind("{\"method\":\"onTestEnd").unwrap()].to_owned();
+    for depth in 1..=1_000_000 {
+        let step = format!(r#"{{"id":"{depth}","parentStepId":"{}"}}"#, depth - 1);
+        lines += &format!(
+            "{{\"method\":\"onStepBegin\",\"params\":{{\"resultId\":\"result-{}\",\"step\":{step}}}}}\n",
+            crate::blob::START
+        );
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("deep.zip", zip_of([("report.jsonl", lines.as_bytes())]));
+    let mut capped = std::process::Command::new("sh");
+    capped.args(["-c", "ulimit -d 262144; exec \"$0\" merge deep.zip", env!("CARGO_BIN_EXE_runform")]);
+    let merged = crate::support::finish(capped.current_dir(sandbox.root()).env("RAYON_NUM_THREADS", "2")).expect(3);
+    assert!(merged.stderr.contains("nested deeper than the limit"), "{}", merged.stderr);
+}

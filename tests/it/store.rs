@@ -132,3 +132,37 @@ fn the_build_comes_from_the_blob_then_the_ci_and_never_from_a_local_checkout() {
         finish(std::process::Command::new("git").args(["status", "--porcelain"]).current_dir(sandbox.root()));
     assert_eq!(untracked.stdout, "?? report.zip\n?? utils/\n");
 }
+
+/// Whether `now` has all that `then` had. Later versions may add fields.
+fn has_all_of(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(_), Value::Object(then)) => then.iter().all(|(key, then)| has_all_of(&now[key], then)),
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| has_all_of(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/store-v1");
+    let sandbox = Sandbox::new();
+    for entry in walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let name = entry.path().strip_prefix(&fixture).unwrap().display();
+        sandbox.write(&format!(".testform/{name}"), fs::read(entry.path()).unwrap());
+    }
+    for number in ["1", "2"] {
+        sandbox.run(&["render", number]).expect(0);
+        assert!(has_all_of(&sandbox.results(), &sandbox.json(&format!(".testform/run-{number}.json"))), "run {number}");
+    }
+    let report = sandbox.read("runform-report/runform-files.txt");
+    let reports = report.lines().filter(|name| name.starts_with("tests/") && name.ends_with(".md"));
+    assert!(
+        reports.into_iter().any(|name| sandbox.read(&format!("runform-report/{name}")).contains("fill the cart")),
+        "steps are read back"
+    );
+    // The same blobs are still known as that run.
+    assert!(sandbox.run(&["merge", &blobs("endform")]).expect(0).stderr.contains("Runform:"));
+    assert_eq!(runs(&sandbox).len(), 2);
+}

@@ -55,7 +55,10 @@ impl Reports {
         }
         let _writing = locked(&self.writing);
         let outputs = Output::chosen_by(&self.project.settings);
-        if let Err(error) = outputs.and_then(|outputs| publish::recorded(self.project.clone(), committed, &outputs)) {
+        let mut project = self.project.clone();
+        // Annotations look for the files that results name, and these results are a client's.
+        project.settings.github.annotations = false;
+        if let Err(error) = outputs.and_then(|outputs| publish::recorded(project, committed, &outputs)) {
             notice(format_args!("{error:#}. The run is stored"));
         }
         *locked(&self.next_tidying) = Instant::now();
