@@ -30,6 +30,7 @@ declare namespace RunformReporter {
     format?: string | string[];
     out?: string;
     template?: string;
+    state?: string;
     target?: string | string[];
     filter?: string | string[];
     groupBy?: string;
@@ -48,14 +49,18 @@ declare namespace RunformReporter {
 
   export type FolderFormat = 'html' | 'md' | 'json' | 'junit' | 'csv' | 'xlsx' | 'docx' | 'pdf' | 'ctrf';
 
-  /** The keys of `runform.yml`, which these override. */
+  /** The keys of `runform.yml`, which these override. `gate` is not among them: the reporter never fails a job. */
   export interface RunformOptions {
     /** The report folder, relative to the project folder; `{run}` stands for the run's id. Default: `runform-report`. */
     out?: string;
     /** The files to write. Default: html, md, json and junit. */
     format?: FolderFormat | FolderFormat[];
     /** Further reports for the report folder: built-in ones or plug-ins, in any format. */
-    reports?: (string | AddedReport)[];
+    reports?: string | AddedReport | (string | AddedReport)[];
+    /** Embeds screenshots in `index.html`, so that it can be sent alone. Default: false. */
+    singleFile?: boolean;
+    /** The Chromium, Chrome or Edge that prints PDF. Default: Playwright's, or one on `PATH`. */
+    browser?: string;
     /** The seconds that one call of a plug-in may take. Default: 30. */
     pluginTimeout?: number;
     /** Which tests get an execution report. It overrules `utils/reporting.json`, but not a plan's file. Default: `always`. */
@@ -81,7 +86,7 @@ declare namespace RunformReporter {
     /** Move errors between FAILED and BROKEN; the first that matches decides. */
     rules?: { match: string | RegExp; status: 'failed' | 'broken' }[];
     /** Patterns of further secrets to mask. With a group, only that group is masked. */
-    mask?: (string | RegExp)[];
+    mask?: string | RegExp | (string | RegExp)[];
     /** The shared history: `s3://bucket/prefix`, `gs://…`, `az://…` or a folder. */
     remote?: string;
     /** Lets `remote` ask the machine's metadata service for credentials. Default: false. */

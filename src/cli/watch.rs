@@ -20,11 +20,11 @@ pub struct Args {
 
     #[command(flatten)]
     #[serde(flatten)]
-    folder: FolderFlags,
+    labels: LabelFlags,
 
     #[command(flatten)]
     #[serde(flatten)]
-    labels: LabelFlags,
+    folder: FolderFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {

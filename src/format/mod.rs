@@ -11,12 +11,13 @@ mod test_results;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub use ctrf::Ctrf;
 pub use junit::Junit;
 pub use raw_json::RawJson;
 
+use crate::error::Usage;
 use crate::report::{Context, ReportData};
 
 /// Testform's `IReportFormat`.
@@ -55,6 +56,13 @@ pub struct Template {
     /// Where it came from, for messages.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+}
+
+/// For a format that shows the whole run, and so would pass on what a filter was meant to leave out.
+fn refuse_filters(format: &dyn Format, context: &Context) -> Result<()> {
+    let message = format!("the format `{}` always holds the whole run; use html or json with -filter", format.name());
+    ensure!(context.filters().is_empty(), Usage(message));
+    Ok(())
 }
 
 /// Every built-in format, in the order they are listed.

@@ -34,6 +34,7 @@ impl Format for ResultsJson {
         _: Option<&Template>,
         out: &mut (dyn Write + Send),
     ) -> Result<()> {
+        super::refuse_filters(self, context)?;
         #[derive(Serialize)]
         struct Results<'a> {
             version: u32,

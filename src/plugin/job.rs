@@ -27,7 +27,7 @@ impl Job {
     pub fn new(base: &Context, options: &ReportOptions, folder: &Path) -> Result<Self> {
         let catalog = Catalog::of(&base.project);
         let report = catalog.report(options.report.as_deref().context("no report is named")?)?;
-        let by_ending = || catalog.format_of_file(options.out.as_ref()?);
+        let by_ending = || options.out.iter().chain(&options.template).find_map(|path| catalog.format_of_file(path));
         let format = catalog.format(&options.format.clone().or_else(by_ending).unwrap_or("md".into()), &report)?;
 
         let state = options.state.as_ref().map(|path| folder.join(path));

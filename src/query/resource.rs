@@ -102,7 +102,8 @@ impl Resource {
     }
 
     pub fn issue_number(&self) -> Option<u64> {
-        self.attribute("issueNumber").as_u64()
+        let number = self.attribute("issueNumber");
+        number.as_u64().or_else(|| number.as_str()?.trim().parse().ok())
     }
 
     /// A run's case keys with their statuses.

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::files;
 use crate::query::scalar_text;
-use crate::settings::read_yaml;
+use crate::settings::{read_yaml, yaml_text};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -47,7 +47,7 @@ fn read_file(path: &Path) -> Result<Variables> {
         _ => bail!("{} must hold lines of `name: value`", path.display()),
     };
     let written =
-        serde_saphyr::with_deserializer_from_str(&files::read_text(path)?, |yaml| AsWritten(&shape).deserialize(yaml))
+        serde_saphyr::with_deserializer_from_str(&yaml_text(path)?, |yaml| AsWritten(&shape).deserialize(yaml))
             .with_context(|| format!("{} is not valid YAML", path.display()))?;
     let (map, in_block) =
         written["variable"].as_object().map_or((written.as_object(), false), |block| (Some(block), true));

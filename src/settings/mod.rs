@@ -7,8 +7,10 @@ mod sharing;
 mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
+use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 pub use create_report::CreateReport;
@@ -55,9 +57,16 @@ impl Project {
     }
 }
 
+/// A YAML file's text. No-break spaces before a value, as copying from a web page leaves them, become spaces.
+pub fn yaml_text(path: &Path) -> Result<String> {
+    static LINE_START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[ \xA0-]*(?:[\w.-]+:[ \xA0]*)?").expect("a valid pattern"));
+    Ok(LINE_START.replace_all(&files::read_text(path)?, |start: &Captures| start[0].replace('\u{a0}', " ")).into())
+}
+
 /// Reads a YAML file as the JSON value that it stands for.
 pub fn read_yaml(path: &Path) -> Result<Value> {
-    let text = files::read_text(path)?;
+    let text = yaml_text(path)?;
     serde_saphyr::from_str(&text).with_context(|| format!("{} is not valid YAML", path.display()))
 }
 

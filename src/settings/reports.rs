@@ -14,7 +14,7 @@ pub struct ReportOptions {
     /// The report to write; without it, the reports and formats are listed
     pub report: Option<String>,
 
-    /// The format [default: the one that -out ends in, else md]
+    /// The format [default: the one that -out or -template ends in, else md]
     #[arg(long, value_name = "NAME")]
     pub format: Option<String>,
 

@@ -109,13 +109,18 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer:
     values.into_iter().map(|value| T::deserialize(value).map_err(D::Error::custom)).collect()
 }
 
+/// Text copied from a web page has no-break spaces where the original had either kind.
+fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    Regex::new(&pattern.replace('\u{a0}', r"[\x20\xA0]"))
+}
+
 fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
-    Regex::new(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+    compile(&String::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Regex>, D::Error> {
     let sources: Vec<String> = one_or_many(deserializer)?;
-    sources.iter().map(|source| Regex::new(source).map_err(D::Error::custom)).collect()
+    sources.iter().map(|source| compile(source).map_err(D::Error::custom)).collect()
 }
 
 fn failed_or_broken<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Status, D::Error> {

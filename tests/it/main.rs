@@ -16,6 +16,7 @@ mod reports;
 mod result_files;
 mod running;
 mod serve;
+mod settings;
 mod shared_history;
 mod statuses;
 mod store;

@@ -41,6 +41,7 @@ impl Format for Page {
         _template: Option<&Template>,
         out: &mut (dyn Write + Send),
     ) -> Result<()> {
+        super::refuse_filters(self, context)?;
         let subject = Subject {
             run: context.run()?,
             triage: context.triage()?,

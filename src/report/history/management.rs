@@ -57,11 +57,9 @@ impl Report for Management {
             data.metadata.extend([("kind".into(), "management-report".into()), ("schemaVersion".into(), 1.into())]);
             data.metadata.insert("allGreen".into(), (sum(&runs).pass_rate() == Rate::of(1, 1)).into());
 
-            let figures = vec![
-                Block::Text(FORMULA.into()),
-                pass_rates(&items, &records),
-                status_chart("Tests per day", &days(&runs), &Status::ALL),
-            ];
+            let mut figures = vec![Block::Text(FORMULA.into())];
+            figures.extend(failure_rates(&items, &records));
+            figures.push(status_chart("Tests per day", &days(&runs), &Status::ALL));
             data.lead = vec![
                 sign_off(period, verdict, &runs),
                 open_problems(period)?,
@@ -102,20 +100,20 @@ fn metrics(counts: Counts, runs: usize, tests: usize) -> Vec<Metric> {
     ]
 }
 
-/// Full bars, so that a test that never passed shows most, not least.
-fn pass_rates(worst_first: &[Item], records: &HashMap<Key, Record>) -> Block {
+/// Of failing, not passing, so that the worst tests have the longest bars. Tests that never failed are left out.
+fn failure_rates(worst_first: &[Item], records: &HashMap<Key, Record>) -> Option<Block> {
     let tests = worst_first.iter().filter_map(Item::test);
-    let rates = tests.filter_map(|test| Some((test.name(), records[&test.key].counts.pass_rate()?.percent())));
-    let (categories, rates): (_, Vec<f64>) = rates.take(CHARTED_TESTS).unzip();
-    let series = |name: &str, status, value: fn(f64) -> f64| Series {
-        name: name.into(),
-        status: Some(status),
-        values: rates.iter().map(|rate| Some(value(*rate))).collect(),
-    };
-    let series =
-        vec![series("Passed", Status::Passed, |rate| rate), series("Did not", Status::Failed, |rate| 100.0 - rate)];
-    let title = "Pass rate per test, worst first".into();
-    Block::Chart(Chart { title, kind: ChartKind::Bars, unit: Unit::Percent, categories, series })
+    let rates = tests.filter_map(|test| {
+        let counts = records[&test.key].counts;
+        let failures = counts.failed + counts.broken;
+        let rate = Rate::of(failures, counts.total - counts.skipped).filter(|_| failures > 0)?;
+        Some((test.name(), Some(rate.percent())))
+    });
+    let (categories, values): (Vec<_>, _) = rates.take(CHARTED_TESTS).unzip();
+    let series = vec![Series { name: "Failed or broken".into(), status: Some(Status::Failed), values }];
+    let title = "Failure rate per test, worst first".into();
+    let chart = Chart { title, kind: ChartKind::Bars, unit: Unit::Percent, categories, series };
+    (!chart.categories.is_empty()).then_some(Block::Chart(chart))
 }
 
 fn sign_off(period: &Period, verdict: Status, runs: &[Counted]) -> Section {

@@ -34,15 +34,19 @@ pub fn defects(context: &Context) -> Result<ReportData> {
         let own = item.issue_number().map(|number| format!("#{number}"));
         joined(own.as_deref().into_iter().chain(item.defects()))
     };
+    // Without managed cases, a place says more than an address, and Testform's fields are mostly empty.
+    let is_managed = context.query()?.state.is_some();
+    let if_used = |column: Column<'static>| if is_managed { column } else { column.optional() };
+    let place = Column::new("Reference", |item| item.test().map(|test| Cell::Code(test.place())));
     let columns = vec![
-        id_column("Reference"),
+        if is_managed { id_column("Reference") } else { place },
         title_column(),
-        level_column("Severity"),
-        level_column("Priority"),
+        if_used(level_column("Severity")),
+        if_used(level_column("Priority")),
         Column::status(),
-        Column::new("Run / Affected Case", affected),
-        Column::new("Issue", issues),
-        assignee_column(),
+        if is_managed { Column::new("Run / Affected Case", affected) } else { Column::run() },
+        if_used(Column::new("Issue", issues)),
+        if_used(assignee_column()),
         Column::project(),
         Column::reason().optional(),
         Column::quarantine(),

@@ -86,6 +86,22 @@ fn requirements_and_defects_come_from_tags_and_annotations() {
 }
 
 #[test]
+fn defects_of_recorded_tests_have_their_place_and_no_empty_column() {
+    let defects = report(&shop(), &["defects", "-filter=title=refunds"]);
+    assert_eq!(defects["headers"], json!(["Reference", "Title", "Status", "Test Run", "Project", "Reason"]));
+    assert!(column(&defects, "Reference")[0].starts_with("pay/card.spec.ts:"));
+}
+
+#[test]
+fn the_management_chart_has_only_tests_that_failed() {
+    let sandbox = shop();
+    let text = sandbox.run(&["report", "management"]).expect(0).stdout;
+    let chart = text.split("\n#").find(|part| part.contains("Failure rate per test")).unwrap();
+    assert!(chart.contains("refunds") && !chart.contains("adds"), "{chart}");
+    assert!(!sandbox.run(&["report", "management", "-filter=title=adds"]).expect(0).stdout.contains("Failure rate"));
+}
+
+#[test]
 fn raw_json_lists_the_items_themselves() {
     let items = report(&shop(), &["raw"]);
     let types: Vec<_> = items.as_array().unwrap().iter().map(|item| item["type"].as_str().unwrap()).collect();

@@ -19,6 +19,24 @@ fn binary_output_goes_to_a_file_and_text_to_stdout() {
 }
 
 #[test]
+fn a_template_gives_the_format_unless_out_does() {
+    let sandbox = shop();
+    sandbox.write("own.html", "${table}");
+    assert!(sandbox.run(&["report", "results", "-template=own.html"]).expect(0).stdout.contains("<table"));
+    sandbox.run(&["report", "results", "-template=own.html", "-out=results.md"]).expect(0);
+    assert!(sandbox.read("results.md").contains("| Status |"));
+}
+
+#[test]
+fn formats_of_the_whole_run_refuse_a_filter() {
+    let sandbox = shop();
+    for format in ["-format=page", "-format=results"] {
+        let finished = sandbox.run(&["report", "results", format, "-filter=owner=ana"]).expect(2);
+        assert!(finished.stdout.is_empty() && finished.stderr.contains("the whole run"));
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_quiet() {
     let sandbox = Sandbox::new();
     record(
