@@ -147,15 +147,25 @@ impl Scope<'_> {
         secrets.sort_by_key(|range| range.start);
         let (mut masked, mut done) = (Vec::with_capacity(text.len()), 0);
         for (index, secret) in secrets.into_iter().enumerate() {
+            let (secret, quote) = json_number_around(&secret, text).map_or((secret, ""), |number| (number, "\""));
             if secret.start >= done && (index == 0 || secret.end > done) {
                 masked.extend(&text[done..secret.start]);
-                masked.extend(MASK.as_bytes());
+                masked.extend([quote, MASK, quote].into_iter().flat_map(str::bytes));
             }
             done = done.max(secret.end);
         }
         masked.extend(&text[done..]);
         masked.into()
     }
+}
+
+/// The JSON member's number that a secret of digits falls in. It must become a string for a trace to stay readable.
+fn json_number_around(secret: &Range<usize>, text: &[u8]) -> Option<Range<usize>> {
+    let is_numeric = |byte: &&u8| byte.is_ascii_digit() || b".-".contains(byte);
+    let start = secret.start - text[..secret.start].iter().rev().take_while(is_numeric).count();
+    let end = secret.start + text[secret.start..].iter().take_while(is_numeric).count();
+    let before = text[..start].trim_ascii_end();
+    (end >= secret.end && before.ends_with(b"\":") && !before.ends_with(b"\\\":")).then_some(start..end)
 }
 
 /// A secret as it is, and as JSON, an address or a form would spell it.

@@ -9,8 +9,11 @@ use super::{SHORTEST_SECRET, spellings};
 /// What marks a field as one for a secret, in its locator or label.
 pub const SECRET_FIELD: &str = concat!(
     r"(?i:pass(?:word|wd|wort|code|phrase)|pwd|secret|token|api.?key|credential|contrase|kennwort|mot de passe|senha",
-    r"|wachtwoord|(?:^|[^a-z])(?:pass|pin|otp|totp|cvv|cvc)(?:[^a-z]|$))"
+    r"|wachtwoord|(?:^|[^a-z])(?:pass|pw|pin|otp|totp|cvv|cvc)(?:[^a-z]|$))"
 );
+
+/// How the name of a property, a variable or a form's field ends if it holds a secret.
+const SECRET_NAME: &str = r"(?i-u:password|passwd|passphrase|secret|token|api[_-]?key)";
 
 const HEADER_VALUE: &str = r#"\\?["']?\s?[:=]\s?\\?["']?"#;
 
@@ -44,17 +47,28 @@ pub fn built_in(variables: impl Iterator<Item = (String, String)>) -> String {
         format!(r#"(?i-u:cookie){HEADER_VALUE}([A-Za-z0-9_.%-]+=[^\r\n"'\\\x1b]+)"#),
         format!(r#""name": ?"(?i-u:(?:proxy-)?(?:{secret_header})|(?:set-)?cookie)",\s*"value": ?"((?:[^"\\]|\\.)+)""#),
         r"(?-u:\b)Bearer ([A-Za-z0-9_.~+/-]{20,}=*)".into(),
-        // Addresses.
+        // Addresses and forms.
         r#"://[^\s/:@"'\\]*:([^\s/"'\\?#]+)@"#.into(),
-        r#"[?&#](?i-u:(?:access_|refresh_|id_|auth_|private_)?token|api[_-]?key|password|(?:client_)?secret|sig|(?:x-amz-)?signature)=([^\s&#"'\\<>\x1b]{8,})"#.into(),
+        r#"(?:^|[?&#])(?i-u:(?:access_|refresh_|id_|auth_|private_)?token|api[_-]?key|password|(?:client_)?secret|sig|(?:x-amz-)?signature)=([^\s&#"'\\<>\x1b]{8,})"#.into(),
         // Source excerpts that type into such a field, and page snapshots that show one.
         format!(r#"(?:getBy[A-Za-z]+|locator)\([^()\n;]{{0,80}}{SECRET_FIELD}[^()\n;]{{0,80}}\)\s*\.(?:fill|type|pressSequentially)\({literal}"#),
+        format!(r"{SECRET_NAME}[A-Za-z0-9_]*(?:\(\))?\.(?:fill|type|pressSequentially)\({literal}"),
         format!(r#"\.(?:fill|type)\(\\?["'][^(),\n]{{0,80}}{SECRET_FIELD}[^(),\n]{{0,80}}, ?{literal}"#),
         format!(r#"- textbox "[^"\n]{{0,80}}{SECRET_FIELD}[^"\n]{{0,80}}"?(?: \[[^\]\n]*\])*: ([^\n]+)"#),
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?:[A-Za-z0-9+/=\s]|\\[nr])+)".into(),
         format!(r"(?-u:\b)(?:{})", TOKEN_SHAPES.join("|")),
     ]);
-    patterns.join("|")
+    let named = [
+        // Named values in JSON, in JSON that a string holds, in code and logs, and in a trace's lists.
+        // With a space it is a sentence, and after `"Password:"` in JSON comes punctuation, which is no value.
+        format!(r#"{SECRET_NAME}": ?"((?:[^\s"\\]|\\.){{8,}})""#),
+        format!(
+            r#"{SECRET_NAME}(?:\\+"|')? ?[:=] ?(?:(?:\x1b|\\u001b)\[32m)?(?:\\*"|')([^\s"'\\,:\]}}][^\s"'\\]{{7,}})\\*["']"#
+        ),
+        format!(r#""name": ?"[A-Za-z0-9_.-]*{SECRET_NAME}",\s*"value": ?"((?:[^"\\]|\\.){{8,}})""#),
+    ];
+    // They come first, or a variable whose value is `password` would hide the name that they look for.
+    named.into_iter().chain(patterns).join("|")
 }
 
 /// `DB_PASSWORD` and `PGPASSWORD` do, `TOKENIZERS_PARALLELISM` does not.

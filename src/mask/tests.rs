@@ -5,6 +5,7 @@ fn masker() -> Masker {
     let variables = [
         ("SHOP_API_KEY", "k3y-with \"quotes\"&more"),
         ("PGPASSWORD", "database-password"),
+        ("DOOR_SECRET", "12345678"),
         ("SHORT_TOKEN", "admin"),
         ("TOKENIZERS_PARALLELISM", "parallelism"),
     ];
@@ -34,6 +35,14 @@ fn secrets_are_masked_in_every_spelling() {
         ("await page.getByLabel('Password').fill('abc');", "await page.getByLabel('Password').fill('[masked]');"),
         ("await page.fill('#pwd', \"abc\");", "await page.fill('#pwd', \"[masked]\");"),
         ("- textbox \"New password\" [active]: abc\n", "- textbox \"New password\" [active]: [masked]\n"),
+        ("await login.passwordInput.fill('abc');", "await login.passwordInput.fill('[masked]');"),
+        (r#"{"user":"ada","password":"hunter\"2222"}"#, r#"{"user":"ada","password":"[masked]"}"#),
+        (r#"{"jsonData":"{\"access_token\":\"hunter22\"}"}"#, r#"{"jsonData":"{\"access_token\":\"[masked]\"}"}"#),
+        (r#"{"name":"authToken","value":"hunter22"}"#, r#"{"name":"authToken","value":"[masked]"}"#),
+        ("const password = 'hunter22';", "const password = '[masked]';"),
+        ("{ password: \x1b[32m'hunter22'\x1b[39m }", "{ password: \x1b[32m'[masked]'\x1b[39m }"),
+        ("password=hunter22&user=ada", "password=[masked]&user=ada"),
+        (r#"{"time":1712345678901.5,"code":"12345678"}"#, r#"{"time":"[masked]","code":"[masked]"}"#),
         ("card 4242424242424242 declined", "card [masked] declined"),
         ("Received: \x1b[31mdatabase-\x1b[7mpassword\x1b[39m", "Received: [masked]"),
         ("Received: \x1b[31mdatabase-password\x1b[39m", "Received: \x1b[31m[masked]\x1b[39m"),
@@ -52,6 +61,8 @@ fn ordinary_words_are_left_alone() {
         "http://localhost:3000/users/@ada",
         "task-list-with-a-very-long-identifier-in-it",
         "await page.getByLabel('Shipping').fill('express');",
+        r#"{"password":"Must be longer","token":"none"}"#,
+        r#"["LABEL",{},"Password:"],[[1,22]],["INPUT",{"type":"password"}]"#,
         "- textbox \"Passenger\": Ada",
     ] {
         assert_eq!(masked(text), text);
@@ -83,4 +94,36 @@ fn a_typed_secret_is_masked_wherever_it_recurs_and_a_short_one_only_where_it_was
     let titles: Vec<_> = detail.steps.iter().map(|step| step.title.as_str()).collect();
     assert_eq!(titles, ["Fill \"root\"", "Fill \"[masked]\" getByLabel('PIN')", "Click", "Type \"[masked]\""]);
     assert_eq!(detail.errors[0].message, "root was refused: [masked]\n - fill(\"[masked]\")");
+}
+
+#[test]
+fn what_older_playwrights_typed_is_masked() {
+    let (typed, expected): (Vec<_>, Vec<_>) = [
+        ("locator.fill(correct horse)", "locator.fill([masked])"),
+        ("locator.getByLabel('PIN').pressSequentially(1234)", "locator.getByLabel('PIN').pressSequentially([masked])"),
+        ("locator.getByLabel('Name').type(Ada)", "locator.getByLabel('Name').type(Ada)"),
+        ("page.type(#password, a, b)", "page.type(#password, [masked])"),
+        ("locator.click(#password)", "locator.click(#password)"),
+        ("keyboard.type(staple)", "keyboard.type([masked])"),
+    ]
+    .into_iter()
+    .unzip();
+    let step = |title: &str| Step { title: title.into(), category: Category::Action, ..Step::default() };
+    let message = "toHaveValue\nReceived string: \"correct horse\"\n  - waiting for getByLabel('Password')\n    - unexpected value \"correct horse\"";
+    let mut detail = Detail {
+        steps: typed.into_iter().map(step).collect(),
+        errors: vec![TestError { message: message.into(), ..TestError::default() }],
+        ..Detail::default()
+    };
+    masker().with(&TypedSecrets::of(&detail)).detail(&mut detail);
+    assert_eq!(detail.steps.iter().map(|step| step.title.as_str()).collect::<Vec<_>>(), expected);
+    assert_eq!(detail.errors[0].message, message.replace("correct horse", MASK));
+}
+
+#[test]
+fn a_variable_that_is_a_secrets_name_does_not_hide_that_secret() {
+    let masker = Masker::with_variables(&[], [("PASSWORD".into(), "password".into())].into_iter()).unwrap();
+    let mut text = r#"{"password":"hunter22"}"#.to_owned();
+    masker.general().text(&mut text);
+    assert_eq!(text, r#"{"password":"[masked]"}"#);
 }

@@ -53,7 +53,7 @@ impl TypedSecrets {
         let mut typed = Self::default();
         typed.add_from_steps(detail);
         for error in detail.errors.iter().chain(&detail.step_errors) {
-            typed.add_from_call_log(&error.message);
+            typed.add_from_error(&error.message);
         }
         typed
     }
@@ -65,6 +65,9 @@ impl TypedSecrets {
         });
         let mut last_target = "";
         for (index, step) in detail.steps.iter().enumerate().filter(|(_, step)| step.category == Category::Action) {
+            if self.add_from_call(index, &step.title, last_target) {
+                continue;
+            }
             let is_typing = ["Fill \"", "Type \"", "Insert \""].iter().any(|start| step.title.starts_with(start));
             let Some(found) = is_typing.then(|| TYPING_TITLE.captures(&step.title)).flatten() else {
                 last_target = step.subtitle.as_deref().unwrap_or(&step.title);
@@ -84,16 +87,45 @@ impl TypedSecrets {
         }
     }
 
-    /// Up to 1.52, only a failed action's log tells what it typed.
-    fn add_from_call_log(&mut self, message: &str) {
-        static TYPED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[\s-]*(?:\w+\.)?(?:fill|type)\("(.*)"\)$"#));
-        if !message.contains("fill(\"") && !message.contains("type(\"") {
+    /// Up to 1.52, a step's title is the call. Returns whether it is one that types.
+    fn add_from_call(&mut self, index: usize, title: &str, last_target: &str) -> bool {
+        static CALL: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(concat!(
+                r"(?s)^(?:locator\.fill\((?<unaimed>.+)|(?:keyboard|elementHandle)\.(?:type|insertText)\((?<focused>.+)",
+                r"|(?<field>\w+\.(?:.+\)\.(?:type|pressSequentially)\(|(?:type|pressSequentially)\(.+?, ))(?<aimed>.+))\)$"
+            ))
+        });
+        let is_call = title.starts_with(|c: char| c.is_ascii_lowercase()) && title.ends_with(')');
+        let Some(found) = (is_call && CALL.is_match(title)).then(|| CALL.captures(title)).flatten() else {
+            return false;
+        };
+        if let Some(value) = found.name("unaimed") {
+            // `locator.fill(…)` names no field, so any value may be a password.
+            self.titles.push((index, value.range()));
+        } else if let Some(value) = found.name("aimed").or(found.name("focused"))
+            && FIELD.is_match(found.name("field").map_or(last_target, |field| field.as_str()))
+        {
+            self.titles.push((index, value.range()));
+            self.add(value.as_str());
+        }
+        true
+    }
+
+    /// Where steps do not tell what was typed, a failed action's log does, or a failed check of the field's value.
+    fn add_from_error(&mut self, message: &str) {
+        static TYPED: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?m)^[\s-]*(?:(?:\w+\.)?(?:fill|type)\("(.*)"\)|unexpected value "(.*)")$"#));
+        let checks_value = message.contains("toHaveValue");
+        if !checks_value && !message.contains("fill(\"") && !message.contains("type(\"") {
             return;
         }
         let message = text::plain(message);
         let names_the_field = |line: &&str| line.contains("waiting for ") || line.contains("resolved to ");
         if message.lines().filter(names_the_field).any(|line| FIELD.is_match(line)) {
-            TYPED.captures_iter(&message).for_each(|found| self.add(&found[1]));
+            let values = TYPED
+                .captures_iter(&message)
+                .filter_map(|found| found.get(1).or(found.get(2).filter(|_| checks_value)));
+            values.for_each(|value| self.add(value.as_str()));
         }
     }
 

@@ -15,6 +15,9 @@ const SECRETS = {
   unlabelled: 'staple-under-a-plain-id',
   cookie: 'c00kie0123456789abcdef',
   bearer: 'bearer0123456789abcdefgh',
+  inBody: 'posted-as-json',
+  inForm: 'posted-as-a-form',
+  basic: 'http-credential',
   inUrl: 'url-credential',
   shaped: `ghp_${'x1'.repeat(18)}`,
   own: 'ORDER-KEY-4711',
@@ -31,6 +34,8 @@ test('logs in', async ({ page, request, baseURL }, info) => {
   await page.getByLabel('PIN').fill('q7z9');
   await page.evaluate(() => fetch('/login', { method: 'POST', body: new URLSearchParams(new FormData(document.forms[0])) }));
   await request.get('/api', { headers: { Authorization: 'Bearer ' + secrets.bearer } });
+  await request.post('/api', { data: { password: secrets.inBody } });
+  await request.post('/api', { form: { password: secrets.inForm } });
   console.log(secrets.labelled, secrets.shaped, secrets.own, process.env.SHOP_API_TOKEN, 'db://shop:' + secrets.inUrl + '@db');
   await info.attach('sent', { body: JSON.stringify({ typed: secrets.labelled }), contentType: 'application/json' });
   info.annotations.push({ type: 'note', description: secrets.shaped });
@@ -69,7 +74,7 @@ test('no secret reaches the store or a report, and the trace still opens', async
   t.after(() => server.close());
   const settings = 'mask: ORDER-KEY-\\d+\nformat: [html, md, json, junit, csv, xlsx, docx, ctrf]\n';
   const live = new Project(t, {
-    'playwright.config.js': config({ reporter: [['runform'], ['blob']], use: { trace: 'on', baseURL: `http://127.0.0.1:${server.address().port}` } }),
+    'playwright.config.js': config({ reporter: [['runform'], ['blob']], use: { trace: 'on', httpCredentials: { username: 'ada', password: SECRETS.basic }, baseURL: `http://127.0.0.1:${server.address().port}` } }),
     'runform.yml': settings,
     'secrets.json': JSON.stringify(SECRETS),
     'a.spec.js': SUITE,
