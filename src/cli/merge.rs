@@ -70,7 +70,9 @@ pub fn run(args: Args) -> Result<Exit> {
         "there is no blob report (*.zip), JUnit XML file or Playwright JSON report in {}",
         args.inputs.iter().map(|path| path.display()).join(", ")
     );
-    let project = project(overrides(&args)?)?;
+    let kept = inputs.iter().filter(|input| input.is_kept_events()).flat_map(|input| kept_events::options(&input.path));
+    let flags = overrides(&args)?.into_iter().filter(|(_, value)| !value.is_null());
+    let project = project(kept.chain(flags).collect())?;
     let outputs = Output::chosen_by(&project.settings)?;
     let delivery = Delivery::start(&project)?;
 

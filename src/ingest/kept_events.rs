@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::playwright::{self, Decoder, Hello};
 use super::{Files, Sink};
+use crate::settings::{Overrides, Settings};
 
 pub const FILE_NAME: &str = "runform-events.jsonl";
 const RESOURCES: &str = "runform-resources";
@@ -17,6 +18,17 @@ pub fn hello(path: &Path) -> Option<Hello> {
     let mut line = Vec::new();
     playwright::read_line(&mut BufReader::new(File::open(path).ok()?.take(1 << 20)), &mut line).ok()?;
     playwright::hello(&line)
+}
+
+/// The reporter's options that say how the run is recorded. Where reports go is not for an input to say.
+pub fn options(path: &Path) -> Overrides {
+    let mut options = hello(path).map(|hello| hello.options).unwrap_or_default();
+    // A wrong one may be why the events were kept.
+    options.retain(|key, value| {
+        ["plan", "suite", "rerun", "mask", "rules"].contains(&key.as_str())
+            && serde_json::from_value::<Settings>(serde_json::json!({ key: value })).is_ok()
+    });
+    options
 }
 
 pub fn read(path: &Path, sink: &mut Sink) -> Result<()> {

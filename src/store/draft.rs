@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::run_files::{self, StoredHeader};
 use super::{Details, Listing, Store, StoredRun, state};
 use crate::files;
-use crate::model::{Key, RunHeader, Test};
+use crate::model::{Attempt, Key, RunHeader, Test};
 use crate::text;
 
 /// A folder beside the runs that becomes one of them by a rename.
@@ -172,11 +172,17 @@ fn run_id(header: &RunHeader, tests: &[Test], attempts: &[Key]) -> String {
 
 /// An attempt is its test, retry and start. A run without any is known by its own start.
 fn attempt_keys(header: &RunHeader, tests: &[Test]) -> Vec<Key> {
-    let of_test = |test: &Test| {
-        let key = |retry: u32, start: i64| Key::of([test.id.as_bytes(), &retry.to_le_bytes(), &start.to_le_bytes()]);
-        test.attempts.iter().map(|attempt| key(attempt.retry, attempt.start)).collect::<Vec<_>>()
+    let key = |test: &Test, attempt: &Attempt| {
+        let key = Key::of([test.id.as_bytes(), &attempt.retry.to_le_bytes(), &attempt.start.to_le_bytes()]);
+        // Result files tell whole seconds, which the runs of two plans or suites can share.
+        if attempt.start % 1000 == 0 {
+            Key::of([&key.0.to_le_bytes()[..], &attempt.duration.to_le_bytes(), &[attempt.ending as u8]])
+        } else {
+            key
+        }
     };
-    let mut keys: Vec<Key> = tests.iter().flat_map(of_test).collect();
+    let mut keys =
+        tests.iter().flat_map(|test| test.attempts.iter().map(move |attempt| key(test, attempt))).collect_vec();
     if keys.is_empty() {
         keys.push(Key::of([header.start.to_le_bytes()]));
     }

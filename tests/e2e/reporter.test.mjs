@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { Project, blobs, config, repository, until } from './support.mjs';
+import { Project, binary, blobs, config, repository, until } from './support.mjs';
 
 const comparable = results => ({
   status: results.run.status,
@@ -185,4 +185,36 @@ test('when everything is killed, the next command keeps what had finished', posi
   assert.equal(rendered.code, 3, rendered.stderr);
   assert.deepEqual(statuses(project.results()), STOPPED);
   assert.deepEqual(fs.readdirSync(project.path('.testform/results/journals')), []);
+});
+
+test('when the daemon is killed, merging the kept events loses and doubles nothing', posix, async t => {
+  const project = new Project(t, {
+    'playwright.config.js': config({ reporter: [['runform', { plan: 'smoke', suite: 'shop', mask: 'note$' }]] }),
+    'daemon.sh': `#!/bin/sh\necho $$ > daemon.pid\nexec "${binary}" "$@"\n`,
+    'a.spec.js': `${QUICK}
+      test('waits', () => expect.poll(() => require('fs').existsSync('killed'), { timeout: 25_000 }).toBe(true));
+      test('comes after', () => {});`,
+  });
+  fs.chmodSync(project.path('daemon.sh'), 0o755);
+  const running = project.playwright(['test'], { env: { RUNFORM_BINARY: project.path('daemon.sh') } });
+  const journals = project.path('.testform/results/journals');
+  await until(() => fs.existsSync(journals) && fs.readdirSync(journals).some(name => fs.readFileSync(path.join(journals, name), 'utf8').includes('"attempt"')));
+  process.kill(Number(project.read('daemon.pid')), 'SIGKILL');
+  project.write('killed', '');
+  const { code, stderr } = await running;
+  assert.equal(code, 1);
+
+  assert.equal((await project.runform(['merge', stderr.match(/runform merge "(.*)"/)[1]])).code, 0);
+  const { run, tests } = project.results();
+  assert.deepEqual(tests.map(test => [test.status, test.attempts.length]), [['passed', 1], ['failed', 1], ['passed', 1], ['passed', 1]]);
+  assert.equal(project.read(`runform-report/${tests[0].attempts[0].attachments[0].path}`), 'a [masked]');
+  assert.deepEqual((await storedRuns(project)).map(({ id }) => id), [run.id]);
+  assert.deepEqual([run.plan, tests[0].suite], ['smoke', 'shop']);
+});
+
+test('two plans whose result files begin in the same second stay two runs', async t => {
+  const junit = (time, result) => `<testsuite name="shop" timestamp="2026-05-04T10:00:00"><testcase name="pays" time="${time}">${result}</testcase></testsuite>`;
+  const project = new Project(t, { 'eu.xml': junit(0.4, '<failure message="declined"/>'), 'us.xml': junit(0.3, '') });
+  for (const plan of ['eu', 'us', 'eu']) await project.runform(['merge', `${plan}.xml`, '--plan', plan]);
+  assert.deepEqual((await storedRuns(project)).map(run => `${run.plan} ${run.status}`).sort(), ['eu failed', 'us passed']);
 });
