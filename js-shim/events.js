@@ -29,6 +29,7 @@ function begin(options, config, suite) {
   const projects = suite.suites.map(project => ({
     name: project.title,
     dependencies: project.project()?.dependencies,
+    teardown: project.project()?.teardown,
     suites: project.suites.map(group),
   }));
   return [

@@ -54,6 +54,8 @@ pub enum Route {
 pub struct PlannedProject {
     pub name: Arc<str>,
     pub dependencies: Vec<String>,
+    /// The project that cleans up after this one.
+    pub teardown: Option<String>,
     pub tests: Vec<PlannedTest>,
 }
 

@@ -118,6 +118,8 @@ fn timing(parts: &[Part]) -> (i64, u64) {
 fn gather(parts: &mut [Part], begins: &mut [Begin], scopes: &[Scope], problems: &mut Vec<String>) -> Vec<Gathered> {
     let dependencies = begins.iter().flat_map(|begin| &begin.projects).flat_map(|project| project.dependencies.clone());
     let setup_projects: HashSet<String> = dependencies.collect();
+    let teardowns = begins.iter().flat_map(|begin| &begin.projects).filter_map(|project| project.teardown.clone());
+    let teardown_projects: HashSet<String> = teardowns.collect();
     let mut gathered: Vec<Gathered> =
         Vec::with_capacity(begins.iter().flat_map(|begin| &begin.projects).map(|project| project.tests.len()).sum());
     let mut position_of: HashMap<Key, usize> = HashMap::default();
@@ -133,7 +135,8 @@ fn gather(parts: &mut [Part], begins: &mut [Begin], scopes: &[Scope], problems: 
                 let key = Key::of(names.into_iter().chain([planned.original_id()]));
                 let position = *position_of.entry(key).or_insert_with(|| {
                     let test = new_test(key, planned, &project.name, setup_projects.contains(&*project.name), scope);
-                    gathered.push(Gathered { test, unrun: Vec::new(), executions: Vec::with_capacity(1) });
+                    let accompanies = test.setup || teardown_projects.contains(&*project.name);
+                    gathered.push(Gathered { test, accompanies, unrun: Vec::new(), executions: Vec::with_capacity(1) });
                     gathered.len() - 1
                 });
                 add_execution(&mut gathered[position], index, tries);
@@ -176,7 +179,7 @@ fn new_test(key: Key, planned: PlannedTest, project: &Arc<str>, setup: bool, sco
 }
 
 fn add_execution(gathered: &mut Gathered, part: usize, mut tries: Vec<Try>) {
-    let Gathered { test, unrun, executions } = gathered;
+    let Gathered { test, unrun, executions, .. } = gathered;
     tries.sort_by_key(|tried| (tried.attempt.retry, tried.attempt.start));
     let first = test.attempts.len();
     test.attempts.reserve_exact(tries.len());
@@ -206,8 +209,7 @@ fn conclude(gathered: Gathered, continues_earlier: &[bool], unrun: &Unrun, rival
     let mut test = gathered.test;
     match decided {
         Ok((verdict, rival_parts)) => {
-            // A setup project runs in every shard that needs it, which is no mistake.
-            rivals.extend(Some(rival_parts).filter(|parts| !parts.is_empty() && !test.setup));
+            rivals.extend(Some(rival_parts).filter(|parts| !parts.is_empty() && !gathered.accompanies));
             (test.status, test.reason, test.flaky, test.deciding) =
                 (verdict.status, verdict.reason, verdict.flaky, Some(verdict.deciding));
             test.failure = test.attempts[verdict.deciding].failure.clone();

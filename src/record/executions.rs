@@ -14,6 +14,8 @@ use crate::status::{self, Verdict};
 /// A test while its run is assembled. It has all attempts, but no status yet.
 pub struct Gathered {
     pub test: Test,
+    /// It is in a setup or teardown project, which runs again in every shard and re-run that needs it.
+    pub accompanies: bool,
     /// For each attempt, whether Playwright skipped it without being asked to.
     pub unrun: Vec<bool>,
     /// One for each part that planned it, in the order that the parts began.
@@ -60,7 +62,7 @@ pub fn is_real_failure(attempt: &Attempt) -> bool {
 }
 
 /// For each part, whether it is a `--last-failed` run: begun after earlier parts ended, with a strict subset
-/// of their tests, namely what had failed there with its setup and the other tests of its file.
+/// of their tests, namely what had failed there with its setup, its teardown and the other tests of its file.
 pub fn reruns(gathered: &[Gathered], spans: &[Option<(i64, i64)>]) -> Vec<bool> {
     let mut members: Vec<Vec<&Gathered>> = spans.iter().map(|_| Vec::new()).collect();
     for test in gathered {
@@ -84,7 +86,7 @@ pub fn reruns(gathered: &[Gathered], spans: &[Option<(i64, i64)>]) -> Vec<bool> 
             let was_unrun = last.attempts.clone().all(|index| gathered.unrun[index]);
             if was_unrun || gathered.attempts_of(last).iter().any(|attempt| attempt.status.is_failure()) {
                 failed_files.insert((&test.project, &test.file));
-            } else if !test.setup {
+            } else if !gathered.accompanies {
                 passed_files.insert((&test.project, &test.file));
             }
         }

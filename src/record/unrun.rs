@@ -13,6 +13,8 @@ type ProjectInScope = (Option<Arc<str>>, Option<Arc<str>>, Arc<str>);
 pub struct Unrun {
     /// The files of each project in which an attempt failed.
     failed_files: HashMap<ProjectInScope, HashSet<Arc<str>>>,
+    /// The projects in which a test failed for good. A flaky one holds nothing back.
+    failed_projects: HashSet<ProjectInScope>,
     dependencies: HashMap<Arc<str>, HashSet<Arc<str>>>,
     /// For each part, its `--max-failures` if that was reached.
     reached_limits: Vec<Option<usize>>,
@@ -26,11 +28,16 @@ impl Unrun {
     pub fn new(gathered: &[Gathered], begins: &[Begin]) -> Self {
         let mut unrun = Self::default();
         let mut failures = vec![0; begins.len()];
-        for Gathered { test, executions, .. } in gathered.iter().filter(|test| test.has_real_failure()) {
+        for Gathered { test, executions, unrun: was_unrun, .. } in
+            gathered.iter().filter(|test| test.has_real_failure())
+        {
             unrun.failed_files.entry(in_scope_of(test, &test.project)).or_default().insert(test.file.clone());
             for execution in executions {
-                failures[execution.part] +=
-                    usize::from(test.attempts[execution.attempts.clone()].last().is_some_and(is_real_failure));
+                let last_run = execution.attempts.clone().rfind(|index| !was_unrun[*index]);
+                if last_run.is_some_and(|index| is_real_failure(&test.attempts[index])) {
+                    failures[execution.part] += 1;
+                    unrun.failed_projects.insert(in_scope_of(test, &test.project));
+                }
             }
         }
         for project in begins.iter().flat_map(|begin| &begin.projects) {
@@ -69,7 +76,7 @@ impl Unrun {
         let (mut seen, mut queue) = (HashSet::default(), vec![&test.project]);
         while let Some(project) = queue.pop() {
             for dependency in self.dependencies.get(project).into_iter().flatten().filter(|name| seen.insert(*name)) {
-                if self.failed_files.contains_key(&in_scope_of(test, dependency)) {
+                if self.failed_projects.contains(&in_scope_of(test, dependency)) {
                     return Some(dependency);
                 }
                 queue.push(dependency);

@@ -183,7 +183,7 @@ pub fn read(path: &Path, sink: &mut Sink) -> Result<()> {
     let Plan { planned, attempts, .. } = plan;
     let planned = planned.into_iter().sorted_by_key(|((copy, _), _)| *copy);
     begin.projects =
-        planned.map(|((_, name), tests)| PlannedProject { name, tests, dependencies: Vec::new() }).collect();
+        planned.map(|((_, name), tests)| PlannedProject { name, tests, ..PlannedProject::default() }).collect();
 
     let files = &mut ResultFolder::of(path);
     sink(Event::Begin(Box::new(begin)), files)?;

@@ -62,7 +62,7 @@ impl Project {
             let path = portable(file.title.clone(), windows).into();
             add_children(file, &path, &mut Vec::new(), &mut tests);
         }
-        PlannedProject { name: self.name.into(), dependencies: self.dependencies, tests }
+        PlannedProject { name: self.name.into(), dependencies: self.dependencies, teardown: self.teardown, tests }
     }
 }
 

@@ -119,6 +119,7 @@ pub struct Config {
 pub struct Project {
     pub name: String,
     pub dependencies: Vec<String>,
+    pub teardown: Option<String>,
     pub suites: Vec<Entry>,
 }
 
