@@ -91,7 +91,8 @@ pub fn run(args: Args) -> Result<Exit> {
         publish::recorded(project, committed, &outputs)
     });
     let is_delivered = delivery.is_none_or(Delivery::finish);
-    let published = published?;
+    // The process is about to end, and freeing a large run piece by piece takes a while.
+    let published = std::mem::ManuallyDrop::new(published?);
     let context = &published.context;
     if (args.apply_gate || args.gate.any_given())
         && !gate::passes(context.run()?, context.triage()?, &context.project.settings.gate, Vec::new())

@@ -45,17 +45,28 @@ impl Decoder {
     pub fn read_all(mut self, reader: &mut impl BufRead, files: &mut dyn Files, sink: &mut Sink) -> Result<()> {
         let mut line = Vec::new();
         let read = (|| {
-            while read_line(reader, &mut line)? {
+            loop {
+                // Whole lines are decoded where they lie; only the one that crosses the buffer's end is copied.
+                let (buffer, mut done) = (reader.fill_buf()?, 0);
+                for end in memchr::memchr_iter(b'\n', buffer) {
+                    self.line(&buffer[done..end], files, sink)?;
+                    done = end + 1;
+                }
+                reader.consume(done);
+                if !read_line(reader, &mut line)? {
+                    return Ok(());
+                }
                 self.line(&line, files, sink)?;
             }
-            Ok(())
         })();
         read.and(self.close_open_attempts(files, sink))
     }
 
     pub fn line(&mut self, line: &[u8], files: &mut dyn Files, sink: &mut Sink) -> Result<()> {
         self.lines += 1;
-        if let Some(event) = std::str::from_utf8(line).ok().and_then(|text| serde_json::from_str(text).ok()) {
+        if let Ok(text) = std::str::from_utf8(line)
+            && let Ok(event) = serde_json::from_str(text)
+        {
             return self.apply(event, files, sink);
         }
         let repaired = without_lone_surrogates(line);
@@ -115,7 +126,7 @@ impl Decoder {
                 let Some(attempt) = self.open.remove(&key(&result.id)) else {
                     bail!("event {} ends an attempt that never began", self.lines);
                 };
-                send(attempt.end(test, result, self.windows), files, sink)?;
+                send(attempt.end(*test, *result, self.windows), files, sink)?;
             }
             Line::Attempt(whole) => send(OpenAttempt::from_whole(*whole, self.windows)?, files, sink)?,
             Line::OnError { error } => sink(Event::Error(error.into()), files)?,

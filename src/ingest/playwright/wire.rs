@@ -60,8 +60,8 @@ pub enum Line<'a> {
     },
     OnStdIO(Chunk<'a>),
     OnTestEnd {
-        test: TestEnd,
-        result: ResultEnd<'a>,
+        test: Box<TestEnd>,
+        result: Box<ResultEnd<'a>>,
     },
     Attempt(Box<WholeAttempt<'a>>),
     OnError {
