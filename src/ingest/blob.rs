@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
+use super::ahead::decode_ahead;
 use super::playwright::{Decoder, read_line};
 use super::{Files, NoFiles, Sink};
 use crate::model::{Begin, Event};
@@ -32,9 +33,12 @@ impl Blob {
         Ok(events.map(|events| Self { archive, events }))
     }
 
-    pub fn read(mut self, path: &Path, sink: &mut Sink) -> Result<()> {
-        let mut events = events(&mut self.archive, self.events)?;
-        Decoder::default().read_all(&mut events, &mut Entries { path, archive: None }, sink)
+    pub fn read(mut self, path: &Path, has_spare_core: bool, sink: &mut Sink) -> Result<()> {
+        let files = || Entries { path, archive: None };
+        let mut decode = |sink: &mut Sink| {
+            Decoder::default().read_all(&mut events(&mut self.archive, self.events)?, &mut files(), sink)
+        };
+        if has_spare_core { decode_ahead(decode, &mut files(), sink) } else { decode(sink) }
     }
 
     /// Reads no further than the planned tests.

@@ -46,13 +46,13 @@ pub enum Found {
 }
 
 impl Input {
-    pub fn read(&self, sink: &mut Sink) -> Result<Found> {
+    pub fn read(&self, has_spare_core: bool, sink: &mut Sink) -> Result<Found> {
         match self.kind {
             Kind::KeptEvents => kept_events::read(&self.path, sink)?,
             Kind::JsonReport => json_report::read(&self.path, sink)?,
             Kind::Junit { .. } => junit::read(&self.path, sink)?,
             Kind::Zip => match Blob::open(&self.path)? {
-                Some(blob) => blob.read(&self.path, sink)?,
+                Some(blob) => blob.read(&self.path, has_spare_core, sink)?,
                 None => return Ok(Found::OtherZip),
             },
         }

@@ -1,5 +1,6 @@
 //! Reduces every source of results to the model's events. Playwright's and Endform's shapes stop here.
 
+mod ahead;
 pub mod blob;
 pub mod build;
 mod endform;

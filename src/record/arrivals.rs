@@ -61,9 +61,11 @@ impl Arrivals {
 
     /// Reads `inputs`. One that was damaged when it was last read takes the place of that reading.
     pub fn add(&mut self, inputs: &[Input]) -> Result<()> {
+        let has_spare_core = inputs.len() < rayon::current_num_threads();
         let read = |intake: &mut Intake, input: &Input| {
             let (scratch, mut batcher) = (self.store.draft()?, DetailBatcher::default());
-            let Some(mut part) = merge::read(input, intake, &mut batcher, &scratch.details, None)? else {
+            let Some(mut part) = merge::read(input, has_spare_core, intake, &mut batcher, &scratch.details, None)?
+            else {
                 return Ok(None);
             };
             Part::settle(std::slice::from_mut(&mut part), batcher, &scratch.details)?;

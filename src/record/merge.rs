@@ -31,10 +31,11 @@ pub fn merge(
     // Largest first, so that no thread is left alone with a big one at the end.
     let queue = inputs.iter().sorted_by_key(|input| std::cmp::Reverse(input.size)).collect_vec();
     let next = AtomicUsize::new(0);
+    let has_spare_core = queue.len() < rayon::current_num_threads();
     let work = |_| {
         let (mut intake, mut batcher, mut parts) = (intake.clone(), DetailBatcher::default(), Vec::new());
         while let Some(input) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-            parts.extend(read(input, &mut intake, &mut batcher, &draft.details, outbox)?);
+            parts.extend(read(input, has_spare_core, &mut intake, &mut batcher, &draft.details, outbox)?);
             progress(input.size);
         }
         Part::settle(&mut parts, batcher, &draft.details)?;
@@ -65,6 +66,7 @@ pub fn merge(
 
 pub(super) fn read(
     input: &Input,
+    has_spare_core: bool,
     intake: &mut Intake,
     batcher: &mut DetailBatcher,
     details: &Details,
@@ -73,7 +75,7 @@ pub(super) fn read(
     let mut part = Part::named(&input.name);
     let mut parcel = outbox.map(Parcel::new);
     let mut store_fault = None;
-    let found = input.read(&mut |event, files| {
+    let found = input.read(has_spare_core, &mut |event, files| {
         let added = intake.accept(event, files).and_then(|entry| {
             parcel.iter_mut().try_for_each(|parcel| parcel.add(&entry))?;
             part.add(entry, batcher, details)

@@ -4,15 +4,12 @@ use anyhow::{Result, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use itertools::Itertools;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::plan::portable;
 use super::wire::{
-    Chunk, ResultEnd, ResultStart, StepEnd, StepStart, TestEnd, WholeAttempt, WholeStep, WireAttachment,
+    Chunk, Id, ResultEnd, ResultStart, StepEnd, StepStart, TestEnd, WholeAttempt, WholeStep, WireAttachment,
 };
-use crate::model::{
-    Annotation, Category, Content, Detail, Ending, FinishedAttempt, Location, Output, RawAttachment, Step,
-};
+use crate::model::{Annotation, Content, Detail, Ending, FinishedAttempt, Location, Output, RawAttachment, Step};
 
 const USUAL_STEPS: usize = 48;
 pub const STEP_DEPTH_LIMIT: usize = 500;
@@ -22,8 +19,7 @@ const HELD_OUTPUT: usize = 4 << 20;
 
 pub struct OpenAttempt {
     attempt: FinishedAttempt,
-    /// Each step's index, by the hash of its id.
-    steps: foldhash::HashMap<u64, usize>,
+    step_indexes: foldhash::HashMap<Id, usize>,
     depths: Vec<usize>,
     /// stdout and stderr. A chunk may end inside a character, so they stay bytes until the end.
     streams: [Stream; 2],
@@ -45,14 +41,14 @@ impl OpenAttempt {
             detail: Detail { steps: Vec::with_capacity(USUAL_STEPS), ..Detail::default() },
             ..FinishedAttempt::default()
         };
-        let steps = foldhash::HashMap::with_capacity_and_hasher(USUAL_STEPS, Default::default());
-        Self { attempt, steps, depths: Vec::with_capacity(USUAL_STEPS), streams: Default::default() }
+        let step_indexes = foldhash::HashMap::with_capacity_and_hasher(USUAL_STEPS, Default::default());
+        Self { attempt, step_indexes, depths: Vec::with_capacity(USUAL_STEPS), streams: Default::default() }
     }
 
     pub fn from_whole(whole: WholeAttempt, windows: bool) -> Result<FinishedAttempt> {
         let mut open = Self::new(whole.test.test_id.clone(), &whole.start);
-        for WholeStep { parent, title, subtitle, category: name, begin, location, end } in whole.steps {
-            let (category, begin) = (category(&name), begin.unwrap_or_default() as u64);
+        for WholeStep { parent, title, subtitle, category, begin, location, end } in whole.steps {
+            let begin = begin.unwrap_or_default() as u64;
             let step = Step { title, subtitle, category, location, parent, begin, ..Step::default() };
             let index = open.add_step(step, windows)?;
             open.close_step(index, end);
@@ -65,19 +61,19 @@ impl OpenAttempt {
         let step = Step {
             title: start.title,
             subtitle: start.subtitle,
-            category: category(&start.category),
+            category: start.category,
             location: start.location,
-            parent: start.parent_step_id.and_then(|id| self.steps.get(&xxh3_64(id.as_bytes())).copied()),
+            parent: start.parent_step_id.and_then(|id| self.step_indexes.get(&id).copied()),
             begin: (start.start_time.unwrap_or_default() - self.attempt.start as f64) as u64,
             ..Step::default()
         };
         let index = self.add_step(step, windows)?;
-        self.steps.insert(xxh3_64(start.id.as_bytes()), index);
+        self.step_indexes.insert(start.id, index);
         Ok(())
     }
 
     pub fn end_step(&mut self, end: StepEnd) {
-        if let Some(&index) = self.steps.get(&xxh3_64(end.id.as_bytes())) {
+        if let Some(&index) = self.step_indexes.get(&end.id) {
             self.close_step(index, end);
         }
     }
@@ -88,7 +84,7 @@ impl OpenAttempt {
         let depth = step.parent.map_or(1, |parent| self.depths[parent] + 1);
         ensure!(depth <= STEP_DEPTH_LIMIT, "steps are nested deeper than the limit of {STEP_DEPTH_LIMIT}");
         ensure!(index < STEP_LIMIT, "an attempt has more steps than the limit of {STEP_LIMIT}");
-        step.location = step.location.map(|location| Location { file: portable(location.file, windows), ..location });
+        step.location.iter_mut().for_each(|Location { file, .. }| *file = portable(std::mem::take(file), windows));
         self.depths.push(depth);
         self.attempt.detail.steps.push(step);
         Ok(index)
@@ -167,18 +163,5 @@ impl OpenAttempt {
             attempt.detail.output.extend((!text.is_empty()).then_some(Output { stderr, text }));
         }
         attempt
-    }
-}
-
-fn category(name: &str) -> Category {
-    match name {
-        "pw:api" => Category::Action,
-        // 1.52 files `expect.poll` and `toPass` under `step`.
-        "expect" | "step" => Category::Expect,
-        "test.step" => Category::Step,
-        "hook" => Category::Hook,
-        "fixture" => Category::Fixture,
-        "test.attach" | "attach" => Category::Attach,
-        _ => Category::Other,
     }
 }

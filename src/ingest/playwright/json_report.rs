@@ -282,7 +282,7 @@ impl Attempt {
             WireAttachment { name, content_type, path, base64: body.map(Into::into) }
         });
         let result = ResultEnd {
-            id: "".into(),
+            id: Default::default(),
             status: self.status.unwrap_or(Ending::Interrupted),
             duration: self.duration,
             errors: self.error.into_iter().collect(),

@@ -12,7 +12,6 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail, ensure};
 use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
-use xxhash_rust::xxh3::xxh3_64;
 
 pub use attempt::STEP_DEPTH_LIMIT;
 pub(super) use id::test_id;
@@ -21,7 +20,7 @@ pub use wire::Hello;
 pub(super) use wire::{WireAnnotation, WireError};
 
 use self::attempt::OpenAttempt;
-use self::wire::Line;
+use self::wire::{Id, Line};
 use super::{Files, Sink, endform};
 use crate::model::{Begin, End, Event, FinishedAttempt};
 
@@ -36,7 +35,7 @@ pub struct Decoder {
     /// The source's paths use backslashes.
     windows: bool,
     began: bool,
-    open: foldhash::HashMap<u64, OpenAttempt>,
+    open: foldhash::HashMap<Id, OpenAttempt>,
     lines: usize,
 }
 
@@ -78,7 +77,6 @@ impl Decoder {
     }
 
     fn apply(&mut self, line: Line, files: &mut dyn Files, sink: &mut Sink) -> Result<()> {
-        let key = |result_id: &str| xxh3_64(result_id.as_bytes());
         match line {
             Line::Hello(hello) => hello.describe(&mut self.begin),
             Line::OnBlobReportMetadata(metadata) => {
@@ -100,30 +98,30 @@ impl Decoder {
                 sink(Event::Begin(Box::new(std::mem::take(&mut self.begin))), files)?;
             }
             Line::OnTestBegin { test_id, result } => {
-                self.open.insert(key(&result.id), OpenAttempt::new(test_id, &result));
+                self.open.insert(result.id, OpenAttempt::new(test_id, &result));
             }
             Line::OnStepBegin { result_id, step } => {
-                if let Some(attempt) = self.open.get_mut(&key(&result_id)) {
+                if let Some(attempt) = self.open.get_mut(&result_id) {
                     attempt.begin_step(step, self.windows)?;
                 }
             }
             Line::OnStepEnd { result_id, step } => {
-                if let Some(attempt) = self.open.get_mut(&key(&result_id)) {
+                if let Some(attempt) = self.open.get_mut(&result_id) {
                     attempt.end_step(step);
                 }
             }
             Line::OnAttach { result_id, attachments } => {
-                if let Some(attempt) = self.open.get_mut(&key(&result_id)) {
+                if let Some(attempt) = self.open.get_mut(&result_id) {
                     attempt.attach(attachments, self.windows);
                 }
             }
             Line::OnStdIO(chunk) => {
-                if let Some(attempt) = chunk.result_id.as_deref().and_then(|id| self.open.get_mut(&key(id))) {
+                if let Some(attempt) = chunk.result_id.and_then(|id| self.open.get_mut(&id)) {
                     attempt.print(&chunk);
                 }
             }
             Line::OnTestEnd { test, result } => {
-                let Some(attempt) = self.open.remove(&key(&result.id)) else {
+                let Some(attempt) = self.open.remove(&result.id) else {
                     bail!("event {} ends an attempt that never began", self.lines);
                 };
                 send(attempt.end(*test, *result, self.windows), files, sink)?;

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::{Annotation, Ending, Location, Route, RunEnding, Shard, TestError};
+use crate::model::{Annotation, Category, Ending, Location, Route, RunEnding, Shard, TestError};
 use crate::settings::Overrides;
 
 pub const METHODS: [&str; 14] = [
@@ -41,21 +42,19 @@ pub enum Line<'a> {
     OnBegin,
     OnTestBegin {
         test_id: String,
-        result: ResultStart<'a>,
+        result: ResultStart,
     },
     OnStepBegin {
-        #[serde(borrow)]
-        result_id: Cow<'a, str>,
-        step: StepStart<'a>,
+        result_id: Id,
+        step: StepStart,
     },
     OnStepEnd {
-        #[serde(borrow)]
-        result_id: Cow<'a, str>,
-        step: StepEnd<'a>,
+        result_id: Id,
+        step: StepEnd,
     },
     OnAttach {
+        result_id: Id,
         #[serde(borrow)]
-        result_id: Cow<'a, str>,
         attachments: Vec<WireAttachment<'a>>,
     },
     OnStdIO(Chunk<'a>),
@@ -141,9 +140,8 @@ pub struct Entry {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct ResultStart<'a> {
-    #[serde(borrow)]
-    pub id: Cow<'a, str>,
+pub struct ResultStart {
+    pub id: Id,
     pub retry: u32,
     pub parallel_index: Option<i64>,
     pub start_time: f64,
@@ -151,29 +149,51 @@ pub struct ResultStart<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct StepStart<'a> {
-    #[serde(borrow)]
-    pub id: Cow<'a, str>,
-    #[serde(borrow, default, deserialize_with = "borrowed_if_present")]
-    pub parent_step_id: Option<Cow<'a, str>>,
+pub struct StepStart {
+    pub id: Id,
+    pub parent_step_id: Option<Id>,
     #[serde(default)]
     pub title: String,
     pub subtitle: Option<String>,
-    #[serde(borrow, default)]
-    pub category: Cow<'a, str>,
+    #[serde(default, deserialize_with = "category")]
+    pub category: Category,
     pub start_time: Option<f64>,
     pub location: Option<Location>,
 }
 
-/// `Option<Cow>` never borrows by itself.
-fn borrowed_if_present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Cow<'de, str>>, D::Error> {
-    #[derive(Deserialize)]
-    struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+/// Borrowed where it can be, which a bare `Cow` is only as a field.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+fn borrowed_if_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Cow<'de, str>>, D::Error> {
     Ok(Option::<Text>::deserialize(deserializer)?.map(|text| text.0))
 }
 
+/// The hash of a result's or a step's id, which only ties its events together.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Id(u64);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(xxh3_64(Text::deserialize(deserializer)?.0.as_bytes())))
+    }
+}
+
+fn category<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Category, D::Error> {
+    Ok(match &*Text::deserialize(deserializer)?.0 {
+        "pw:api" => Category::Action,
+        // 1.52 files `expect.poll` and `toPass` under `step`.
+        "expect" | "step" => Category::Expect,
+        "test.step" => Category::Step,
+        "hook" => Category::Hook,
+        "fixture" => Category::Fixture,
+        "test.attach" | "attach" => Category::Attach,
+        _ => Category::Other,
+    })
+}
+
 #[derive(Deserialize)]
-pub struct StepEnd<'a> {
+pub struct StepEnd {
     pub duration: Option<f64>,
     #[serde(default)]
     pub error: Option<Box<WireError>>,
@@ -181,8 +201,8 @@ pub struct StepEnd<'a> {
     pub attachments: Vec<usize>,
     #[serde(default)]
     pub annotations: Vec<WireAnnotation>,
-    #[serde(borrow, default)]
-    pub id: Cow<'a, str>,
+    #[serde(default)]
+    pub id: Id,
 }
 
 #[derive(Default, Deserialize)]
@@ -200,7 +220,7 @@ pub struct WireAttachment<'a> {
 pub struct Chunk<'a> {
     #[serde(rename = "type", borrow)]
     pub stream: Cow<'a, str>,
-    pub result_id: Option<String>,
+    pub result_id: Option<Id>,
     #[serde(borrow)]
     pub data: Cow<'a, str>,
     #[serde(default)]
@@ -218,15 +238,15 @@ pub struct TestEnd {
 
 #[derive(Deserialize)]
 pub struct ResultEnd<'a> {
-    #[serde(borrow, default)]
-    pub id: Cow<'a, str>,
+    #[serde(default)]
+    pub id: Id,
     pub status: Ending,
     pub duration: Option<f64>,
     #[serde(default)]
     pub errors: Vec<WireError>,
     #[serde(default)]
     pub annotations: Vec<WireAnnotation>,
-    #[serde(default)]
+    #[serde(borrow, default)]
     pub attachments: Vec<WireAttachment<'a>>,
 }
 
@@ -234,26 +254,26 @@ pub struct ResultEnd<'a> {
 #[derive(Deserialize)]
 pub struct WholeAttempt<'a> {
     pub test: TestEnd,
+    pub start: ResultStart,
+    pub steps: Vec<WholeStep>,
     #[serde(borrow)]
-    pub start: ResultStart<'a>,
-    pub steps: Vec<WholeStep<'a>>,
     pub output: Vec<Chunk<'a>>,
     pub result: ResultEnd<'a>,
 }
 
 /// Sent as a list in this order, since writing the names would double what the reporter costs Playwright.
 #[derive(Deserialize)]
-pub struct WholeStep<'a> {
+pub struct WholeStep {
     /// The index of an earlier step.
     pub parent: Option<usize>,
     pub title: String,
     pub subtitle: Option<String>,
-    #[serde(borrow)]
-    pub category: Cow<'a, str>,
+    #[serde(deserialize_with = "category")]
+    pub category: Category,
     /// Since the attempt began.
     pub begin: Option<f64>,
     pub location: Option<Location>,
-    pub end: StepEnd<'a>,
+    pub end: StepEnd,
 }
 
 #[derive(Deserialize)]
