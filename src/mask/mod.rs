@@ -1,6 +1,7 @@
 //! Masks secrets. Everything that is recorded passes through here before it reaches the disk.
 
 mod attachment;
+mod harmless;
 mod patterns;
 mod typed;
 
@@ -9,11 +10,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 pub use attachment::{Spool, is_zip};
 pub use typed::TypedSecrets;
 
+use self::harmless::Harmless;
 use crate::model::{Annotation, Begin, Build, Detail, TestError};
 use crate::text;
 
@@ -26,6 +28,7 @@ const SHORTEST_SECRET: usize = 8;
 pub struct Masker {
     /// In each, the first group that takes part in a match is the secret, else the whole match.
     patterns: Vec<Regex>,
+    harmless: Harmless,
 }
 
 impl Masker {
@@ -45,7 +48,16 @@ impl Masker {
         // The error would quote the pattern, and so the secrets.
         let patterns =
             sources.map(|source| Regex::new(&source).ok().context("the secrets to mask are too many or too long"));
-        Ok(Self { patterns: patterns.collect::<Result<_>>()? })
+        Ok(Self { patterns: patterns.collect::<Result<_>>()?, harmless: Harmless::default() })
+    }
+
+    fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let secret = |found: Captures| found.iter().skip(1).flatten().next().unwrap_or(found.get_match()).range();
+        self.harmless.or_search(text, || {
+            let matching = self.patterns.iter().filter(|pattern| pattern.is_match(text));
+            let secrets = matching.flat_map(|pattern| pattern.captures_iter(text)).map(secret);
+            secrets.filter(|range| !range.is_empty()).collect()
+        })
     }
 
     /// For text that belongs to no attempt.
@@ -133,13 +145,7 @@ impl Scope<'_> {
 
     /// Borrowed if there is no secret.
     fn bytes(self, text: &[u8], short_secrets_too: bool) -> Cow<'_, [u8]> {
-        let mut secrets: Vec<Range<usize>> = Vec::new();
-        for pattern in self.masker.patterns.iter().filter(|pattern| pattern.is_match(text)) {
-            let secret = |found: regex::bytes::Captures| {
-                found.iter().skip(1).flatten().next().unwrap_or(found.get_match()).range()
-            };
-            secrets.extend(pattern.captures_iter(text).map(secret).filter(|range| !range.is_empty()));
-        }
+        let mut secrets = self.masker.find(text);
         self.typed.find(text, short_secrets_too, &mut secrets);
         if secrets.is_empty() {
             return text.into();
