@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let all_written = writer.map(|writer| writer.run_ended(&run, wanted)?.wait()).transpose()?.unwrap_or(true);
 
     let folder = publish::folder_of(&project, &run.header.id);
-    let had_faults = publish::explained(project, run.clone())?;
+    let had_faults = publish::explained(project, run.clone(), &indexes)?;
     let mut out = std::io::stdout().lock();
     for index in indexes {
         writeln!(out, "{}", folder.join(explain::report_file(&run.tests[index])).display())?;
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if all_written && !had_faults { Exit::Done } else { Exit::CouldNotFinish })
 }
 
-/// The tests that any name fits, and that pass every filter.
+/// The tests that any name fits, and that pass every filter, in order.
 fn select(args: &Args, run: &Arc<StoredRun>) -> Result<Vec<usize>> {
     let items = query::tests_of(run)?;
     let filters = args.filter.iter().filter_map(|filter| Filter::new(filter)).collect_vec();

@@ -60,6 +60,11 @@ impl Reports {
         self.chosen.iter().map(|(index, file)| (&self.run.tests[*index], file))
     }
 
+    /// Leaves out the reports that are not wanted, by their test's index and their file.
+    pub fn retain(&mut self, is_wanted: impl Fn(usize, &str) -> bool) {
+        self.chosen.retain(|(index, file)| is_wanted(*index, file));
+    }
+
     /// One report that cannot be written does not hold up the others.
     pub fn write(&self, destination: &dyn Destination) -> Result<()> {
         let batch_of = |(index, _): &(usize, _)| detail_of(&self.run.tests[*index]).map(|detail| detail.batch);

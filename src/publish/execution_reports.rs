@@ -34,8 +34,9 @@ pub fn add_when_written(pending: Pending, context: &Context) -> Result<()> {
     folder.close().and(written)
 }
 
-/// Brings the run's folder up to date after `runform explain`. Returns whether there were faults, which are named.
-pub fn explained(project: Project, run: Arc<StoredRun>) -> Result<bool> {
+/// Writes the reports of the tests at the sorted indexes `asked`, and any that the run's folder lacks.
+/// Returns whether there were faults, which are named.
+pub fn explained(project: Project, run: Arc<StoredRun>, asked: &[usize]) -> Result<bool> {
     let path = folder_of(&project, &run.header.id);
     let mut context = Context::of_run(project, run.clone());
     let Some(folder) = Folder::reopen(&path, &run.header.id)? else {
@@ -45,15 +46,17 @@ pub fn explained(project: Project, run: Arc<StoredRun>) -> Result<bool> {
     };
     // A page without its style sheet was made to be sent alone, and links to no file.
     let has_links = path.join(page::STYLE_SHEET_FILE).exists() && path.join(INDEX).exists();
-    folder.keep(|name| !is_among_reports(name) && (name != INDEX || !has_links));
+    folder.keep(|name| name != INDEX);
     let mut faults = Vec::new();
-    let reports = plan(&mut context, &mut faults)?;
+    let mut reports = plan(&mut context, &mut faults)?;
+    let (adds_files, was_cut_short) = (reports.files().any(|(_, file)| !folder.holds(file)), folder.holds(&note()));
+    reports.retain(|index, file| was_cut_short || asked.binary_search(&index).is_ok() || !folder.holds(file));
     faults.extend(write(&reports, &folder).err());
-    if has_links {
+    if has_links && (adds_files || was_cut_short) {
         let staged = folder.stage(INDEX, |out| Output::page()?.write(&context, out));
         faults.extend(staged.and_then(|staged| folder.put(staged)).err());
-        folder.keep(|name| name == INDEX);
     }
+    folder.keep(|name| name == INDEX);
     faults.extend(folder.close().err());
     faults.iter().for_each(|fault| notice(format_args!("{fault:#}")));
     Ok(!faults.is_empty())
@@ -63,12 +66,16 @@ fn is_among_reports(name: &str) -> bool {
     Path::new(name).starts_with(explain::FOLDER)
 }
 
+fn note() -> String {
+    format!("{}/UNFINISHED.txt", explain::FOLDER)
+}
+
 /// Reports are overwritten in place, so a note stands beside them until all are whole.
 pub fn write(reports: &Reports, folder: &Folder) -> Result<()> {
     if reports.files().next().is_none() {
         return Ok(());
     }
-    let note = format!("{}/UNFINISHED.txt", explain::FOLDER);
+    let note = note();
     folder.claim_many(reports.files().map(|(_, file)| &**file).chain([note.as_str()]))?;
     folder.overwrite(&note, UNFINISHED)?;
     reports.write(folder)?;
