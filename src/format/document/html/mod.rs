@@ -9,13 +9,13 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::layout::{self, NO_ROWS, Part, padded};
+use super::layout::{self, Column, NO_ROWS, Part, padded};
 use super::office::xml::escape;
 use super::palette::{ACCENT, INK, LINK, MUTED, RULE, Tone, WASH, counted_status, look_of};
 use super::placeholders::{Filling, Placeholders, template_text};
 use crate::format::{Format, Template};
 use crate::model::Status;
-use crate::report::{Cell, Context, ReportData, Table};
+use crate::report::{Cell, Context, ReportData};
 use crate::text;
 
 const PAGE_STYLE: &str = include_str!("page.css");
@@ -35,7 +35,20 @@ impl Html {
 
     /// All of a document below its title, for a page of one's own.
     pub fn fragment(data: &ReportData) -> Result<String> {
-        parts(&layout::body(data))
+        parts(&layout::body(data), usize::MAX)
+    }
+
+    /// The page, on which a table of more than `table_rows` goes on as further tables.
+    pub(super) fn text(
+        data: &ReportData,
+        context: &Context,
+        template: Option<&Template>,
+        table_rows: usize,
+    ) -> Result<String> {
+        match template {
+            Some(template) => fill(template, &Placeholders::new(data, context), table_rows),
+            None => page(data, table_rows),
+        }
     }
 }
 
@@ -55,15 +68,11 @@ impl Format for Html {
         template: Option<&Template>,
         out: &mut (dyn Write + Send),
     ) -> Result<()> {
-        let page = match template {
-            Some(template) => fill(template, &Placeholders::new(data, context))?,
-            None => page(data)?,
-        };
-        Ok(out.write_all(page.as_bytes())?)
+        Ok(out.write_all(Self::text(data, context, template, usize::MAX)?.as_bytes())?)
     }
 }
 
-fn page(data: &ReportData) -> Result<String> {
+fn page(data: &ReportData, table_rows: usize) -> Result<String> {
     let title = escape(&data.title);
     let orientation = if layout::is_wide(data) { "landscape" } else { "portrait" };
     let mut page = format!(
@@ -80,13 +89,13 @@ fn page(data: &ReportData) -> Result<String> {
     if let Some(subtitle) = &data.subtitle {
         writeln!(page, "<p class=\"subtitle\">{}</p>", escape(subtitle))?;
     }
-    Ok(page + "</header>\n" + &parts(&layout::body(data))? + "</main>\n</body>\n</html>\n")
+    Ok(page + "</header>\n" + &parts(&layout::body(data), table_rows)? + "</main>\n</body>\n</html>\n")
 }
 
-fn fill(template: &Template, placeholders: &Placeholders) -> Result<String> {
+fn fill(template: &Template, placeholders: &Placeholders, table_rows: usize) -> Result<String> {
     static BODY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<body\b[^>]*>").expect("a valid pattern"));
     let mut style = Some(parts_style());
-    let mut styled = |blocks: &[Part]| anyhow::Ok(style.take().unwrap_or_default() + &parts(blocks)?);
+    let mut styled = |blocks: &[Part]| anyhow::Ok(style.take().unwrap_or_default() + &parts(blocks, table_rows)?);
     let mut page = placeholders.replace(&template_text(template)?, |filling| match filling {
         Filling::Value(value) => Ok(escape(&value.text()).into_owned()),
         Filling::Marker(marker) => styled(&placeholders.parts(marker)),
@@ -112,13 +121,13 @@ fn parts_style() -> String {
     format!("<style>\n@layer runform {{\n:root {{ {colours}}}\n{tones}{PARTS_STYLE}}}\n</style>\n")
 }
 
-fn parts(parts: &[Part]) -> Result<String> {
+fn parts(parts: &[Part], table_rows: usize) -> Result<String> {
     let mut html = String::new();
-    parts.iter().try_for_each(|part| write_part(part, &mut html))?;
+    parts.iter().try_for_each(|part| write_part(part, table_rows, &mut html))?;
     Ok(html)
 }
 
-fn write_part(part: &Part, out: &mut String) -> fmt::Result {
+fn write_part(part: &Part, table_rows: usize, out: &mut String) -> fmt::Result {
     match part {
         Part::Notice(notice) => {
             let (class, tag) = if notice.serious { ("is-failed", "strong") } else { ("is-skipped", "span") };
@@ -136,7 +145,10 @@ fn write_part(part: &Part, out: &mut String) -> fmt::Result {
         Part::Code(text) => writeln!(out, "<pre class=\"report-code\">{}</pre>", escape(text)),
         Part::Facts(facts) => write_list("report-facts", facts.iter().map(|(name, value)| (name.as_str(), value)), out),
         Part::Table(table) if table.rows.is_empty() => writeln!(out, "<p>{NO_ROWS}</p>"),
-        Part::Table(table) => write_table(table, out),
+        Part::Table(table) => {
+            let columns = table.columns();
+            table.rows.chunks(table_rows).try_for_each(|rows| write_table(&columns, rows, out))
+        }
         Part::Chart(figure) => chart::write(figure, out),
     }
 }
@@ -150,17 +162,16 @@ fn write_list<'a>(class: &str, values: impl Iterator<Item = (&'a str, &'a Cell)>
     writeln!(out, "</dl>")
 }
 
-fn write_table(table: &Table, out: &mut String) -> fmt::Result {
-    let columns = table.columns();
+fn write_table(columns: &[Column], rows: &[Vec<Cell>], out: &mut String) -> fmt::Result {
     out.push_str("<div class=\"report-scroll\" tabindex=\"0\"><table class=\"report-table\">\n<thead><tr>");
-    for column in &columns {
+    for column in columns {
         let class = if column.numeric { " class=\"figure\"" } else { "" };
         write!(out, "<th scope=\"col\"{class}>{}</th>", escape(column.header))?;
     }
     out.push_str("</tr></thead>\n<tbody>\n");
-    for row in &table.rows {
+    for row in rows {
         out.push_str("<tr>");
-        for (value, column) in padded(row, columns.len()).zip(&columns) {
+        for (value, column) in padded(row, columns.len()).zip(columns) {
             let class = match value {
                 _ if column.numeric => " class=\"figure\"",
                 _ if matches!(value, Cell::Time(_)) || value.text().len() <= SHORT_TEXT => "",

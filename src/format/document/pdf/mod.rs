@@ -21,6 +21,8 @@ use crate::text;
 const MOST_ROWS: usize = 20_000;
 /// Bookmarks need a tag on every cell, which makes a long file several times as large.
 const MOST_TAGGED_ROWS: usize = 1000;
+/// The time that Chromium takes to break a table into pages grows with the square of its rows.
+const TABLE_ROWS: usize = 1000;
 const PATIENCE: Duration = Duration::from_secs(300);
 /// A template may use pictures, fonts and styles from the disk, and nothing else.
 const POLICY: &str = "default-src 'none'; img-src file: data:; font-src file: data:; style-src file: 'unsafe-inline'";
@@ -92,7 +94,7 @@ impl Format for Pdf {
                 file_url(&context.project.root.join(&template.path))?
             )?;
         }
-        Html.render(data, context, template, &mut page)?;
+        page.extend(Html::text(data, context, template, TABLE_ROWS)?.bytes());
         let browser = browser::find(&context.project)?;
         let pdf = print(&browser, &page, rows <= MOST_TAGGED_ROWS)
             .with_context(|| format!("cannot print with {}", browser.display()))?;
