@@ -8,7 +8,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { binary, blobs as generated, freshFolder } from './support.mjs';
+import { binary, blobs as generated, freshFolder, peakMegabytes } from './support.mjs';
 
 const input = path.dirname(generated({ tests: 100_000, shards: 64 }));
 const machine = () => ({ cwd: freshFolder() });
@@ -17,8 +17,7 @@ const since = started => (performance.now() - started) / 1000;
 const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));
 
 const server = spawn(binary, ['serve', '--port', '0'], { ...machine(), stdio: ['ignore', 'pipe', 'ignore'] });
-const status = field => fs.readFileSync(`/proc/${server.pid}/status`, 'utf8').match(`${field}:\\s*(\\d+) kB`)[1] * 1024;
-const megabytes = field => `${Math.round(status(field) / 1e6)} MB`;
+const peak = () => `${Math.round(peakMegabytes(server.pid))} MB`;
 
 try {
   const url = String(await once(server.stdout, 'data')).trim();
@@ -27,7 +26,7 @@ try {
   let started = performance.now();
   const send = blob => run(binary, ['merge', blob, '--format', 'md', '--server', url, '--run-id', 'bench'], machine());
   const [{ stderr }] = await Promise.all(blobs.map(send));
-  const [sending, whileSending] = [since(started), megabytes('VmHWM')];
+  const [sending, whileSending] = [since(started), peak()];
   const joined = stderr.match(/http:\S+\/joined\/\w+/)[0];
   let report;
   while ((report = await fetch(joined, { method: 'HEAD' })).url === url) await sleep(200);
@@ -47,7 +46,7 @@ try {
   console.log(`${blobs.length} clients, ${truth.tests} tests, ${attempts} attempts: none lost, and the same as one merge`);
   console.log(`Clients read and sent in ${sending.toFixed(1)} s; the report was there ${storing.toFixed(1)} s later`);
   console.log(`One merge of the same blobs takes ${merging.toFixed(1)} s: ${((sending + storing) / merging).toFixed(1)} times as fast`);
-  console.log(`The server's peak memory: ${whileSending} while receiving, ${megabytes('VmHWM')} in all; afterwards ${megabytes('VmRSS')}`);
+  console.log(`The server's peak memory: ${whileSending} while receiving, ${peak()} in all`);
 } finally {
   server.kill('SIGKILL');
 }

@@ -49,6 +49,11 @@ export function measure(command, cwd, { env, codes = [0] } = {}) {
   return { seconds, megabytes: Number(fs.readFileSync(usage, 'utf8')) / 1024 };
 }
 
+/** Of a process that is still running. */
+export function peakMegabytes(pid) {
+  return fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmHWM:\s*(\d+) kB/)[1] / 1024;
+}
+
 /** The measurement with the median time. */
 export function median(measurements) {
   return measurements.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(measurements.length / 2)];
