@@ -27,6 +27,16 @@ test('a report is printed with page numbers and its table header on each page', 
   });
 });
 
+test('a table that is printed in pieces keeps every row once', async t => {
+  const names = Array.from({ length: 1100 }, (_, number) => `row-${number}`);
+  const cases = names.map(name => `<testcase name="${name}"/>`).join('');
+  const project = new Project(t, { 'long.xml': `<testsuite name="long">${cases}</testsuite>` });
+  await project.runform(['merge', 'long.xml', '--format', 'json']);
+  const { code, stderr } = await project.runform(['report', 'results', '-format=pdf'], { env });
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(textOf(project.path('report.pdf')).match(/row-\d+/g).toSorted(), names.toSorted());
+});
+
 test('a template uses files beside it, but runs no script and reaches no server', async t => {
   const requests = [];
   const server = http.createServer((request, response) => response.end(String(requests.push(request.url))));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::blob::{Blob, zip_of};
-use crate::support::{Sandbox, blobs};
+use crate::support::{Sandbox, blobs, finish};
 
 fn shard(number: u32) -> Vec<u8> {
     fs::read(format!("{}/report-{number}.zip", blobs("v1.66"))).unwrap()
@@ -41,11 +41,14 @@ fn a_truncated_zip_is_named_and_the_rest_is_reported() {
 #[test]
 fn events_that_break_off_keep_what_came_before() {
     let lines = Blob::at(0).passes("a").passes("b").lines();
-    let sandbox = Sandbox::new();
-    sandbox.write("cut.zip", zip_of([("report.jsonl", &lines.as_bytes()[..lines.rfind("onTestEnd").unwrap()])]));
-    sandbox.run(&["merge", "cut.zip"]).expect(3);
-    let results = sandbox.results();
-    assert_eq!([&results["counts"]["passed"], &results["counts"]["broken"]], [1, 1]);
+    // With a core to spare, a blob is decoded on a thread of its own.
+    for cores in ["1", "2"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("cut.zip", zip_of([("report.jsonl", &lines.as_bytes()[..lines.rfind("onTestEnd").unwrap()])]));
+        finish(sandbox.command(&["merge", "cut.zip"]).env("RAYON_NUM_THREADS", cores)).expect(3);
+        let results = sandbox.results();
+        assert_eq!([&results["counts"]["passed"], &results["counts"]["broken"]], [1, 1]);
+    }
 }
 
 #[test]

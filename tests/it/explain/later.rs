@@ -1,5 +1,7 @@
 //! `runform explain`.
 
+use std::fs;
+
 use super::{CAPTURED, assert_has, merged, path_of, reports};
 use crate::support::blobs;
 
@@ -40,4 +42,24 @@ fn an_earlier_runs_reports_never_mix_with_the_latest() {
     sandbox.run(&["merge", &blobs("rerun"), "--create-report", "always"]).expect(0);
     sandbox.run(&["explain", CAPTURED, "--run", "@tr-1"]).expect(0);
     assert_eq!((&sandbox.results()["run"]["id"], reports(&sandbox).len()), (&first, 1));
+}
+
+#[test]
+fn only_what_is_asked_for_is_written_unless_the_folder_is_unfinished() {
+    let sandbox = merged("v1.66", &[]);
+    let whole = reports(&sandbox);
+    let (asked, other) = (path_of(&sandbox, CAPTURED), path_of(&sandbox, "passes"));
+    for path in [&asked, &other] {
+        fs::write(path, "cut").unwrap();
+    }
+    sandbox.run(&["explain", CAPTURED]).expect(0);
+    assert_eq!([asked, other].map(|path| fs::read_to_string(path).unwrap() == "cut"), [false, true]);
+
+    let blocked = path_of(&sandbox, CAPTURED);
+    fs::remove_file(&blocked).unwrap();
+    fs::create_dir(&blocked).unwrap();
+    sandbox.run(&["explain", CAPTURED]).expect(1);
+    fs::remove_dir(&blocked).unwrap();
+    sandbox.run(&["explain", CAPTURED]).expect(0);
+    assert_eq!(reports(&sandbox), whole);
 }
