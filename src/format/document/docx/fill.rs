@@ -10,6 +10,8 @@ use crate::format::document::office::xml::{Element, Node};
 use crate::format::document::placeholders::Placeholders;
 
 const DOCUMENT: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml";
+/// The 22 inches that Word allows a page.
+const WIDEST: f64 = 31_680.0;
 /// The width of the text where a template does not give its page size, in twentieths of a point.
 const USUAL_WIDTH: f64 = 9000.0;
 
@@ -64,7 +66,7 @@ fn fill_within(parent: &mut Element, mut width: f64, placeholders: &Placeholders
             continue;
         };
         let parts: Vec<_> = taken.iter().flat_map(|taken| placeholders.parts(taken.marker)).collect();
-        let inserted = Node::Raw(blocks.markup(&parts, width)?);
+        let inserted = Node::Raw(blocks.markup(&parts, width.min(WIDEST))?);
         if is_bare(element) && !parts.is_empty() {
             filled.push(inserted);
         } else if first.after_text && section_width(element).is_none() {

@@ -163,7 +163,12 @@ pub enum Stretch {
 
 impl Insertion {
     pub fn moved(&self, row: u32) -> u32 {
-        if row > self.below { (row + self.count).min(MOST_ROWS) } else { row }
+        if row > self.below { row.saturating_add(self.count).min(MOST_ROWS) } else { row }
+    }
+
+    /// As [`Self::moved`], for a row that is counted from 0.
+    pub fn moved_index(&self, index: u32) -> u32 {
+        self.moved(index.saturating_add(1)) - 1
     }
 
     /// `home` is the sheet that a reference without a sheet's name means.

@@ -68,7 +68,7 @@ fn move_rows(sheet: &mut Element, insertion: &Insertion) -> Result<()> {
         rows.remove(|row| row.number("r") == Some(MOST_ROWS) && !row.elements().any(values::has_content));
     }
     for page_break in sheet.child_mut("rowBreaks").into_iter().flat_map(Element::elements_mut) {
-        page_break.set("id", insertion.moved(page_break.number::<u32>("id").unwrap_or_default() + 1) - 1);
+        page_break.set("id", insertion.moved_index(page_break.number("id").unwrap_or_default()));
     }
     for pane in sheet.child_mut("sheetViews").into_iter().flat_map(|views| views.find_all("pane")) {
         // Frozen rows follow a notice above them, but never take in a whole table.
@@ -136,9 +136,9 @@ fn move_notes(drawing: &str, insertion: &Insertion) -> String {
     let moved = PLACE.replace_all(drawing, |found: &Captures| {
         let mut numbers: Vec<u32> = found[2].split(',').filter_map(|number| number.trim().parse().ok()).collect();
         match numbers.as_mut_slice() {
-            [row] => *row = insertion.moved(*row + 1) - 1,
+            [row] => *row = insertion.moved_index(*row),
             [_, _, top, _, _, _, bottom, _] if *top >= insertion.below => {
-                (*top, *bottom) = (*top + insertion.count, *bottom + insertion.count)
+                (*top, *bottom) = (insertion.moved_index(*top), insertion.moved_index(*bottom))
             }
             _ => {}
         }

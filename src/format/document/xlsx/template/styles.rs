@@ -94,7 +94,7 @@ impl Styles {
         self.format_id(code).unwrap_or_else(|| {
             let taken =
                 self.root.find_all("numFmt").into_iter().filter_map(|format| format.number::<usize>("numFmtId"));
-            let id = taken.map(|id| id + 1).fold(FIRST_CUSTOM_FORMAT, usize::max);
+            let id = taken.map(|id| id.saturating_add(1)).fold(FIRST_CUSTOM_FORMAT, usize::max);
             self.add("numFmts", Element::new("numFmt").with("numFmtId", id).with("formatCode", code));
             id
         })

@@ -29,7 +29,7 @@ pub fn spell_out(sheet: &mut Element) {
     let mut shared: HashMap<String, (Position, String)> = HashMap::new();
     let mut number = 0;
     for row in sheet.child_mut("sheetData").into_iter().flat_map(Element::elements_mut) {
-        number = row.number("r").unwrap_or(number + 1);
+        number = row.number("r").filter(|row| *row <= cells::MOST_ROWS).unwrap_or(number + 1);
         row.set("r", number);
         row.unset("spans");
         let mut next = 0;
