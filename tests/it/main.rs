@@ -7,6 +7,7 @@ mod damaged_input;
 mod documents;
 mod explain;
 mod faults;
+mod fuzz;
 mod handoffs;
 mod history;
 mod mock_server;

@@ -1,13 +1,11 @@
-//! Properties over seeded random runs, and parsers fed with seeded damage.
-
-use std::collections::BTreeMap;
+//! Properties over seeded random runs.
 
 use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::blob::{Blob, failure, zip_of};
-use crate::support::{Sandbox, blobs};
+use crate::blob::{Blob, failure};
+use crate::support::Sandbox;
 
 /// Each test's title and attempts.
 fn random_suite(rng: &mut Rng) -> Vec<(String, Vec<Value>)> {
@@ -100,63 +98,4 @@ fn counts_agree_across_formats_and_the_store_reads_back_equal() {
             "seed {seed}"
         );
     }
-}
-
-/// Replaces one value, somewhere inside, with one that no Playwright would write there.
-fn spoil(value: &mut Value, rng: &mut Rng) {
-    let mut children = match value {
-        Value::Object(members) => members.values_mut().collect_vec(),
-        Value::Array(items) => items.iter_mut().collect_vec(),
-        _ => Vec::new(),
-    };
-    if !children.is_empty() && rng.u8(..8) > 0 {
-        return spoil(children.swap_remove(rng.usize(..children.len())), rng);
-    }
-    let numbers = [json!(-1), json!(0), json!(1e300), json!(-1e300), json!(u32::MAX), json!(9_007_199_254_740_991_u64)];
-    let texts = [
-        json!(""),
-        json!("é"),
-        json!("\u{1b}["),
-        json!("Error: : :\n\nCall log:\n"),
-        json!("../".repeat(99)),
-        json!("Fill \"é\""),
-    ];
-    *value = match value {
-        Value::Number(_) => rng.choice(numbers),
-        Value::String(_) => rng.choice(texts),
-        _ => rng.choice([json!(null), json!([]), json!({}), json!([999])]),
-    }
-    .unwrap();
-}
-
-/// `RUNFORM_FUZZ_ROUNDS` makes a longer search of it.
-#[test]
-fn spoilt_events_end_in_a_report_or_an_error_but_never_a_crash() {
-    let mut archive =
-        zip::ZipArchive::new(std::fs::File::open(format!("{}/report-2.zip", blobs("v1.66"))).unwrap()).unwrap();
-    let lines = std::io::read_to_string(archive.by_name("report.jsonl").unwrap()).unwrap();
-    let events: Vec<Value> = lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    let mut endings = BTreeMap::<i32, usize>::new();
-    for seed in 0..std::env::var("RUNFORM_FUZZ_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap()) {
-        let rng = &mut Rng::with_seed(seed);
-        let mut spoilt = events.clone();
-        for _ in 0..rng.usize(1..200) {
-            let index = rng.usize(..spoilt.len());
-            let mut event = spoilt[index].clone();
-            spoil(&mut event["params"], rng);
-            // Most damage would stop the reading at once, and leave the later stages untried.
-            let mut decoder = runform::ingest::playwright::Decoder::default();
-            let read = decoder.line(event.to_string().as_bytes(), &mut runform::ingest::NoFiles, &mut |_, _| Ok(()));
-            if !read.is_err_and(|error| error.to_string().contains("cannot be read")) || rng.u8(..) == 0 {
-                spoilt[index] = event;
-            }
-        }
-        let sandbox = Sandbox::new();
-        sandbox.write("report.zip", zip_of([("report.jsonl", spoilt.iter().join("\n").as_bytes())]));
-        let merged = sandbox.run(&["merge", "report.zip", "--format=html,md,json,junit,xlsx,ctrf"]);
-        let found_no_begin = merged.code == 1 && merged.stderr.contains("no input can be read: report.zip");
-        assert!([0, 3].contains(&merged.code) || found_no_begin, "seed {seed}: {}", merged.stderr);
-        *endings.entry(merged.code).or_default() += 1;
-    }
-    assert!(endings.keys().any(|code| *code != 1), "{endings:?}");
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, blobs};
 
-fn recorded(tool: &str) -> String {
+pub fn recorded(tool: &str) -> String {
     fs::read_to_string(format!("{}/fixtures/junit/{tool}.xml", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 

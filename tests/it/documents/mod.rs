@@ -2,7 +2,7 @@
 
 mod commands;
 mod docx;
-mod sample;
+pub mod sample;
 mod text_formats;
 mod xlsx;
-mod xlsx_templates;
+pub mod xlsx_templates;

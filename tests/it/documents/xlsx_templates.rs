@@ -10,7 +10,7 @@ use super::xlsx::open;
 
 const SHEET: &str = "xl/worksheets/sheet1.xml";
 
-fn template(draw: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+pub fn template(draw: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
     let mut book = Workbook::new();
     draw(book.add_worksheet().set_name("QA report").unwrap());
     book.add_worksheet().set_name("Other").unwrap().write_formula(0, 0, "='QA report'!$B$6+B6").unwrap();
@@ -19,7 +19,7 @@ fn template(draw: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
 }
 
 /// The marker is in A3, above an empty row; rows 6 and 7 hold a small calculation.
-fn corporate(sheet: &mut Worksheet) {
+pub fn corporate(sheet: &mut Worksheet) {
     let bold = Format::new().set_bold();
     sheet.write_rich_string(0, 0, &[(&bold, "${tit"), (&Format::new(), "le} by ${var.team}")]).unwrap();
     sheet.write(1, 0, "${report.metrics.tasa_exito}").unwrap();

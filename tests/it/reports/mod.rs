@@ -54,7 +54,7 @@ fn over(mut defaults: Value, given: &Value) -> Value {
 }
 
 /// One run with a test of each status, and one in quarantine.
-fn shop() -> Sandbox {
+pub fn shop() -> Sandbox {
     let sandbox = Sandbox::new();
     let note = |kind: &str, description: &str| json!({"type": kind, "description": description});
     let tests = json!([
