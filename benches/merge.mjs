@@ -22,9 +22,10 @@ for (const [name, options] of Object.entries(CASES).filter(([name]) => name.incl
   const ours = repeat(5, () => measure([binary, 'merge', input], freshFolder()));
   const theirs = repeat(options.strain || options.tests > 10_000 ? 1 : 3, () => {
     const project = freshFolder();
-    return measure([...playwright, 'merge-reports', '--reporter=html,json,junit', linkBlobs(input, project)], project, { env: REPORT_FILES });
+    return measure([...playwright, 'merge-reports', '--reporter=html,json,junit', linkBlobs(input, project)], project, { env: REPORT_FILES, codes: [0, 1] });
   });
-  row(name, spell(theirs), spell(ours), (theirs.seconds / ours.seconds).toFixed(1), `1/${(theirs.megabytes / ours.megabytes).toFixed(1)}`);
+  const ratios = [(theirs.seconds / ours.seconds).toFixed(1), `1/${(theirs.megabytes / ours.megabytes).toFixed(1)}`];
+  row(name, `${theirs.status ? 'fails after ' : ''}${spell(theirs)}`, spell(ours), ...(theirs.status ? ['', ''] : ratios));
 }
 
 if (!process.argv[2]) {

@@ -46,7 +46,7 @@ export function measure(command, cwd, { env, codes = [0] } = {}) {
   const { status, stderr, error } = spawnSync('time', ['-q', '-f', '%M', '-o', usage, ...command], options);
   const seconds = (performance.now() - began) / 1000;
   if (!codes.includes(status)) throw new Error(`${command.join(' ')} ended with ${status}: ${error ?? stderr}`);
-  return { seconds, megabytes: Number(fs.readFileSync(usage, 'utf8')) / 1024 };
+  return { status, seconds, megabytes: Number(fs.readFileSync(usage, 'utf8')) / 1024 };
 }
 
 /** Of a process that is still running. */
