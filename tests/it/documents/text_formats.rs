@@ -83,6 +83,11 @@ fn what_github_would_link_is_in_a_code_span() {
 }
 
 #[test]
+fn a_tag_with_a_value_stays_in_one_piece() {
+    assert_eq!(markdown::escape("@owner:ana, @smoke: yes"), "`@owner:ana`, `@smoke`: yes");
+}
+
+#[test]
 fn ordinary_text_needs_no_escapes() {
     let text = "cart_total.spec.ts:12:5 › adds 2 * 3 items (50% off) & pays > 0 - done!";
     assert_eq!(markdown::escape(text), text);
